@@ -1,0 +1,1 @@
+"""Exact network weights, closed-form inverses and proved inequalities."""

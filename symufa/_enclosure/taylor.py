@@ -1,0 +1,159 @@
+"""Taylor forms: a polynomial about the centre of a box, and Lagrange's remainder."""
+
+from functools import cache
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from flint import arb, arb_poly, arb_series
+
+from symufa._enclosure.bounds import side_span
+from symufa._enclosure.intervals import NIL, NINF, down, up
+from symufa._enclosure.program import Program, flatten
+from symufa._limits import checkpoint, precision
+from symufa._terms.box import Box
+from symufa._terms.term import Term
+
+MAX_SERIES = 1100  # coefficients in one series
+_HALVES = (arb_poly([-0.5, 0.5]), arb_poly([0.5, 0.5]))
+
+
+class Bound(NamedTuple):
+    """What a Taylor form shows of a term that is analytic on the box."""
+
+    low: arb  # exact; the term is at least this everywhere
+    centre: arb  # a ball around its value at the centre
+    remainder: arb  # exact; the part of the loss that a higher order would shrink
+
+
+def taylor_bound(term: Term, box: Box, order: int, bits: int, halvings: int = 0) -> Bound | None:
+    """A lower bound from the Taylor polynomial of degree order - 1.
+
+    In one variable the polynomial's range is halved up to `halvings` times while its bound is not
+    positive, which is far cheaper than a new form. None means that the term is not shown analytic
+    on the box, or that the box is unbounded, or that the order is too high for so many variables.
+    """
+    program = flatten(term)
+    names = [name for _, name in program.inputs]
+    if not names or order < 2 or (order > 2 and order ** len(names) > MAX_SERIES):
+        return None
+    sides = [side_span(box[name], bits) for name in names]
+    with precision(bits, order + 1):
+        centres = [((low + high) / 2).mid() for low, high, _ in sides]
+        radii = [up((b - c).max(c - a)) for (a, b, _), c in zip(sides, centres, strict=True)]
+        if not all(r.is_finite() for r in radii):
+            return None
+        # Along the segment from the centre to any point, the last coefficient is taken somewhere
+        # in the box, in a direction that the balls below contain.
+        around = {
+            name: arb_series([arb(c, r), arb(0, r) if len(names) > 1 else r], prec=order + 1)
+            for name, c, r in zip(names, centres, radii, strict=True)
+        }
+        rest = program.coefficients(around, order + 1)
+        if rest is None:
+            return None
+        remainder = rest[order].abs_upper()
+        if len(names) > 1:
+            terms = _polynomial(program, names, centres, radii, order, bits)
+            if terms is None:
+                return None
+            return Bound(down(_least_of_many(terms) - remainder), terms[0][1], remainder)
+        line = {names[0]: arb_series([centres[0], radii[0]], prec=order)}
+        found = program.coefficients(line, order)
+        if found is None:
+            return None
+        low = _least([*found, rest[order]])
+        if halvings and not low > NIL and found[0] > remainder:
+            halved = _least_by_halving(arb_poly(found) - remainder, halvings)
+            low = halved if halved > low else low
+        return Bound(low, found[0], remainder)
+
+
+def _parabola(slope: arb, bend: arb) -> arb:
+    """At most the least value of slope·s + bend·s² on [-1, 1]."""
+    size, bend = slope.abs_upper(), down(bend)
+    if not bend.is_finite():
+        return NINF
+    return -size * size / (4 * bend) if 2 * bend > size else bend - size
+
+
+def _least(coefficients: list[arb]) -> arb:
+    """At most the least value of a polynomial on [-1, 1], where |s|^k <= s² for k >= 2."""
+    first, slope, bend, *higher = [*coefficients, NIL, NIL, NIL]
+    odd = True
+    for c in higher[: len(coefficients) - 3]:
+        if odd or not c >= NIL:
+            bend -= c.abs_upper()
+        odd = not odd
+    return down(first + _parabola(slope, bend))
+
+
+def _least_by_halving(polynomial: arb_poly, halvings: int) -> arb:
+    pending, best = [polynomial], None
+    while pending:
+        piece = pending.pop()
+        low = _least(piece.coeffs())
+        if low > NIL:
+            best = low if best is None or low < best else best
+        elif halvings and piece[0] > NIL:
+            halvings -= 1
+            checkpoint()
+            pending += [piece(half) for half in _HALVES]
+        else:
+            return NINF
+    return NINF if best is None else best
+
+
+@cache
+def _powers(count: int, order: int) -> list[tuple[tuple[int, ...], int]]:
+    """Each monomial of degree below `order`, with its place in a Kronecker series."""
+    weights = _weights(count, order)
+    return [
+        (powers, sum(p * w for p, w in zip(powers, weights, strict=True)))
+        for powers in product(range(order), repeat=count)
+        if sum(powers) < order
+    ]
+
+
+def _weights(count: int, order: int) -> list[int]:
+    # With x_k = s^weight, a monomial's place has its degree as the top digit in base `order` and
+    # its other exponents below. So low degrees get a place each, and high ones fall off the end.
+    top = order ** (count - 1)
+    return [top, *(top + order**k for k in range(count - 1))]
+
+
+def _polynomial(
+    program: Program, names: list[str], centres: list[arb], radii: list[arb], order: int, bits: int
+) -> list[tuple[tuple[int, ...], arb]] | None:
+    """The Taylor polynomial in variables scaled to [-1, 1], constant term first."""
+    count = len(names)
+    point = dict(zip(names, centres, strict=True))
+    if order == 2:
+        terms = []
+        for k, name in enumerate(names):
+            line = arb_series([centres[k], radii[k]], prec=2)
+            found = program.coefficients(point | {name: line}, 2)
+            if found is None:
+                return None
+            terms.append((tuple(int(i == k) for i in range(count)), found[1]))
+        return [((0,) * count, found[0]), *terms]
+    length = order**count
+    with precision(bits, length):
+        lines = {
+            name: arb_series([c, *[NIL] * (weight - 1), r], prec=length)
+            for name, c, r, weight in zip(names, centres, radii, _weights(count, order), strict=True)
+        }
+        found = program.coefficients(lines, length)
+    return None if found is None else [(m, found[place]) for m, place in _powers(count, order)]
+
+
+def _least_of_many(terms: list[tuple[tuple[int, ...], arb]]) -> arb:
+    count = len(terms[0][0])
+    total, slopes, bends = terms[0][1], [NIL] * count, [NIL] * count
+    for powers, c in terms[1:]:
+        degree = sum(powers)
+        if degree <= 2 and degree in powers:
+            (slopes if degree == 1 else bends)[powers.index(degree)] = c
+        elif not (c >= NIL and prod(1 - p % 2 for p in powers)):
+            total -= c.abs_upper()
+    return sum(map(_parabola, slopes, bends), total)

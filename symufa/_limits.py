@@ -1,0 +1,76 @@
+"""Time, size and precision: how work is bounded.
+
+Signals stop neither FLINT nor a thread, so time limits are cooperative: loops call `checkpoint`,
+and each exact operation is bounded in size before it starts.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from flint import ctx
+
+MAX_LENGTH = 2_000_000  # characters in a formula
+MAX_TOKENS = 100_000  # names, numbers and signs in a formula
+MAX_NESTING = 150  # brackets, calls and powers inside one another
+MAX_LITERAL_DIGITS = 2_000_000  # all the numbers of a formula, written out in full
+MAX_EXPONENT_BITS = 128  # numerator and denominator of a rational exponent
+MAX_EXACT_BITS = 1 << 20  # any exact number that algebra computes
+MAX_DIGITS = 10_000_000  # digits asked of a value
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_flint = threading.RLock()
+
+
+class OutOfTime(Exception):
+    """The deadline has passed. Public calls turn this into `unknown`."""
+
+
+class TooLarge(Exception):
+    """An exact operation was refused because its result would be too large."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Make `checkpoint` raise after `seconds`, or at the enclosing limit if that is sooner."""
+    token = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def time_left() -> float:
+    """Seconds until the deadline: negative once it has passed, infinite if there is none."""
+    return _deadline.get() - time.monotonic()
+
+
+def checkpoint() -> None:
+    """Raise OutOfTime if the deadline has passed."""
+    if time.monotonic() > _deadline.get():
+        raise OutOfTime
+
+
+class precision:
+    """Hold FLINT's process-wide precision and series length, and restore them on exit.
+
+    Every inexact Arb operation belongs inside one of these blocks. They nest. Other threads wait
+    while one is open, so keep them short.
+    """
+
+    __slots__ = ("bits", "saved", "terms")
+
+    def __init__(self, bits: int, terms: int = 2) -> None:
+        self.bits, self.terms = bits, terms
+
+    def __enter__(self) -> None:
+        _flint.acquire()
+        self.saved = ctx.prec, ctx.cap
+        ctx.prec, ctx.cap = self.bits, self.terms
+
+    def __exit__(self, *_: object) -> None:
+        ctx.prec, ctx.cap = self.saved
+        _flint.release()

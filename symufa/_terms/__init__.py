@@ -1,0 +1,1 @@
+"""Terms, boxes, the parser, derivatives, exact normal forms and the activation catalogue."""

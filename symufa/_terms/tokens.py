@@ -1,0 +1,84 @@
+"""Cut a formula into numbers, names and signs, the way people type them."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from flint import fmpq, fmpz
+
+from symufa._errors import InputError, point_at
+from symufa._limits import MAX_LENGTH, MAX_LITERAL_DIGITS, MAX_TOKENS
+
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
+_LOWERED = "₀₁₂₃₄₅₆₇₈₉"
+_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_DIGITS = str.maketrans(_RAISED + _LOWERED, "0123456789-+0123456789")
+_SIGNS = {
+    "**": "^", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "÷": "/", "∕": "/",
+    "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "<>": "!=", "=": "==", "&&": "&",
+}  # fmt: skip
+_SYMBOLS = {"π": "pi", "∞": "oo", "√": "sqrt", "∛": "cbrt"}
+_WORDS = {"and": "&", "or": "or", "not": "~"}
+_NOT_IN_NAME = rf"\Wπ{_RAISED}{_FRACTIONS}"
+_TOKEN = re.compile(
+    rf"""[\s\u200b\ufeff]*+(?:
+      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    | (?P<sign>\*\*|<=|>=|==|!=|<>|&&|[-+*/^()\[\]{{}},;|&~<>=−–·⋅×∗÷∕≤⩽≥⩾≠])
+    | (?P<name>[π∞√∛]|[^{_NOT_IN_NAME}\d_{_LOWERED}][^{_NOT_IN_NAME}]*)
+    | (?P<raised>[⁻⁺]?[{_RAISED[:10]}]+)
+    | (?P<fraction>[{_FRACTIONS}])
+    | (?P<other>.))""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Token(NamedTuple):
+    kind: str  # number, name, raised, fraction, end, or the sign itself
+    text: str
+    start: int
+    stop: int
+
+
+def tokenize(text: str) -> list[Token]:
+    """The tokens of `text`, closed by one of kind `end`."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters")
+    tokens, position = [], 0
+    while match := _TOKEN.match(text, position):
+        kind = match.lastgroup or "other"
+        word, start, position = match[kind], match.start(kind), match.end()
+        if kind == "sign":
+            kind = word = _SIGNS.get(word, word)
+        elif kind == "name":
+            word = _SYMBOLS.get(word, word.translate(_DIGITS))
+            kind = _WORDS.get(word, kind)
+        elif kind == "raised":
+            word = word.translate(_DIGITS).lstrip("+")
+        elif kind == "fraction":
+            word = unicodedata.normalize("NFKC", word).replace("⁄", "/")
+        elif kind == "other":
+            hint = {"\\": "; type the formula as plain text, not LaTeX", "!": "; n! is gamma(n + 1)"}
+            raise point_at(f"unexpected character {word!r}{hint.get(word, '')}", text, start)
+        tokens.append(Token(kind, word, start, position))
+        if len(tokens) > MAX_TOKENS:
+            problem = f"the formula passes the limit of {MAX_TOKENS:,} names, numbers and signs"
+            raise point_at(problem, text, start)
+    return [*tokens, Token("end", "", len(text), len(text))]
+
+
+def read_decimal(word: str, room: int = MAX_LITERAL_DIGITS) -> tuple[fmpq, int] | None:
+    """An unsigned decimal's exact value and its digits in full; None if they are over `room`.
+
+    >>> read_decimal("1.5e-3")
+    (3/2000, 6)
+    """
+    mantissa, _, exponent = word.lower().replace("−", "-").partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    size = exponent.lstrip("+-").lstrip("0")
+    if len(size) > 9:
+        return None
+    shift = int(size or 0) * (-1 if exponent.startswith("-") else 1) - len(fraction)
+    digits = len(whole) + len(fraction) + abs(shift)
+    if digits > room + len(fraction):
+        return None
+    return fmpz(whole + fraction) * fmpq(10) ** shift, digits
