@@ -6,6 +6,7 @@ from mpmath import mp
 
 from symufa._terms.box import Box, Interval
 from symufa._terms.parser import parse_formula, parse_interval
+from symufa._terms.term import CORE_FUNCTIONS, PI, make, num, var
 from symufa._terms.unfold import unfold
 
 
@@ -25,8 +26,11 @@ FUNCTIONS = {
 }
 
 
-def value(term, point=None):
-    """The value at the current mpmath precision. `point` maps names to mpf."""
+def value(term, point=None, wary=False):
+    """The value at the current mpmath precision. `point` maps names to mpf.
+
+    Rounding never quite hits a pole or a join, so `wary` takes a near miss as undefined too.
+    """
     known = {}
 
     def walk(node):
@@ -36,6 +40,8 @@ def value(term, point=None):
             except (ValueError, ZeroDivisionError) as error:
                 raise Undefined from error
             if (isinstance(result, mp.mpc) and result.imag) or not mp.isfinite(result):
+                raise Undefined
+            if wary and result and not 1e-30 < abs(result) < 1e30:
                 raise Undefined
             known[node] = result.real
         return known[node]
@@ -54,7 +60,10 @@ def value(term, point=None):
             return walk(node.args[2 + int(mp.sign(walk(node.args[0])))])
         if node.op == "polygamma":
             return mp.psi(node.value, walk(node.args[0]))
-        return (FUNCTIONS.get(node.op) or getattr(mp, node.op))(*map(walk, node.args))
+        args = [walk(arg) for arg in node.args]
+        if wary and node.op == "floor" and 0 < abs(args[0] - mp.nint(args[0])) < 1e-30:
+            raise Undefined
+        return (FUNCTIONS.get(node.op) or getattr(mp, node.op))(*args)
 
     return walk(term)
 
@@ -82,3 +91,26 @@ def interval(text):
 
 def box(**sides):
     return Box({name: interval(text) for name, text in sides.items()})
+
+
+def random_term(rng, names, depth, functions=CORE_FUNCTIONS):
+    """A core term that favours the shapes which laws and rules act on."""
+    if depth == 0 or rng.random() < 0.1:
+        if rng.random() < 0.65:
+            return var(rng.choice(names))
+        return PI if rng.random() < 0.1 else num(rng.randint(-3, 3), rng.choice([1, 1, 2]))
+    a, b, c = (
+        random_term(rng, names, depth - 1 - (k > 1) * (depth > 1), functions) for k in range(3)
+    )
+    shape = rng.random()
+    if shape < 0.25:
+        return a + b if rng.random() < 0.5 else a - b
+    if shape < 0.45:
+        return a * b if rng.random() < 0.7 else a / b
+    if shape < 0.62:
+        return a ** num(*rng.choice([(2, 1), (3, 1), (-1, 1), (1, 2), (1, 2), (-1, 2), (2, 3)]))
+    if shape < 0.66:
+        return make(rng.choice(["min", "max"]), a, b)
+    if shape < 0.69:
+        return make("select", c, a, rng.choice([a, b, c]), b)
+    return make(rng.choice([*functions, "exp", "exp", "log", "log", "sin", "cos"]), a)

@@ -62,7 +62,9 @@ def enclose(term: Term, box: Box, bits: int = 64) -> Span:
     >>> enclose(sqrt(T), Box({"t": Interval(ZERO, ONE)}))[:2] == (0, 1)
     True
     """
-    return enclose_all(flatten(term), box, bits)[-1] if term.variables else constant_span(term, bits)
+    return (
+        enclose_all(flatten(term), box, bits)[-1] if term.variables else constant_span(term, bits)
+    )
 
 
 def signs(term: Term, box: Box, bits: int = 64) -> int:

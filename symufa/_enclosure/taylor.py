@@ -141,7 +141,9 @@ def _polynomial(
     with precision(bits, length):
         lines = {
             name: arb_series([c, *[NIL] * (weight - 1), r], prec=length)
-            for name, c, r, weight in zip(names, centres, radii, _weights(count, order), strict=True)
+            for name, c, r, weight in zip(
+                names, centres, radii, _weights(count, order), strict=True
+            )
         }
         found = program.coefficients(lines, length)
     return None if found is None else [(m, found[place]) for m, place in _powers(count, order)]

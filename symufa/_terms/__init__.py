@@ -1,1 +1,1 @@
-"""Terms, boxes, the parser, derivatives, exact normal forms and the activation catalogue."""
+"""Terms, boxes, the parser, derivatives and the activation catalogue."""

@@ -83,6 +83,9 @@ class Box(Mapping[str, Interval]):
     def __reduce__(self) -> tuple[type[Box], tuple[dict[str, Interval]]]:
         return Box, (self._sides,)
 
+    def declares(self, names: frozenset[str]) -> bool:
+        return self._sides.keys() >= names
+
     def with_side(self, name: str, interval: Interval) -> Box:
         box = Box(self._sides)
         box._sides[name] = interval
@@ -90,6 +93,9 @@ class Box(Mapping[str, Interval]):
 
     def without(self, *names: str) -> Box:
         return Box((name, side) for name, side in self._sides.items() if name not in names)
+
+    def only(self, names: frozenset[str]) -> Box:
+        return Box((name, side) for name, side in self._sides.items() if name in names)
 
     def __repr__(self) -> str:
         return ", ".join(f"{name} in {side}" for name, side in self._sides.items())

@@ -186,7 +186,11 @@ class Parser:
                     last = self.since(start)
                     readings = f"({numerator}/{below})*{last}", f"{numerator}/({below}*{last})"
                     self.ambiguous(first, *readings)
-                if len(parts) == 1 and all(map(is_integer, (parts[0], divisor))) and divisor != ZERO:
+                if (
+                    len(parts) == 1
+                    and all(map(is_integer, (parts[0], divisor)))
+                    and divisor != ZERO
+                ):
                     parts = [num(parts[0].value / divisor.value)]
                 else:
                     parts = [] if parts == [ONE] else parts
@@ -345,7 +349,9 @@ class Parser:
                 self.advance()
             if kind != "raised":
                 self.factor()
-            rest = self.since(start) if kind in ("^", "*", "/", "raised") else f"*{self.since(start)}"
+            rest = (
+                self.since(start) if kind in ("^", "*", "/", "raised") else f"*{self.since(start)}"
+            )
             self.ambiguous(function, f"{name}({inner}{rest})", f"{name}({inner}){rest}")
         return argument
 

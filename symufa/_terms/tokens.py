@@ -57,7 +57,10 @@ def tokenize(text: str) -> list[Token]:
         elif kind == "fraction":
             word = unicodedata.normalize("NFKC", word).replace("⁄", "/")
         elif kind == "other":
-            hint = {"\\": "; type the formula as plain text, not LaTeX", "!": "; n! is gamma(n + 1)"}
+            hint = {
+                "\\": "; type the formula as plain text, not LaTeX",
+                "!": "; n! is gamma(n + 1)",
+            }
             raise point_at(f"unexpected character {word!r}{hint.get(word, '')}", text, start)
         tokens.append(Token(kind, word, start, position))
         if len(tokens) > MAX_TOKENS:

@@ -36,7 +36,11 @@ def crowded(rng):
 
 def random_side(rng):
     low = crowded(rng)
-    high = crowded(rng) if rng.random() < 0.4 else low + fmpq(rng.randint(0, 9), 2 ** rng.randint(0, 90))
+    high = (
+        crowded(rng)
+        if rng.random() < 0.4
+        else low + fmpq(rng.randint(0, 9), 2 ** rng.randint(0, 90))
+    )
     return min(low, high), max(low, high)
 
 
@@ -45,11 +49,18 @@ def test_spans_hold_every_value_and_levels_are_true(f):
     rng = random.Random(str(f))
     for _ in range(120):
         a, b = random_side(rng)
-        side = Interval(None if rng.random() < 0.1 else num(a), None if rng.random() < 0.1 else num(b))
+        side = Interval(
+            None if rng.random() < 0.1 else num(a), None if rng.random() < 0.1 else num(b)
+        )
         where = Box({"x": side})
         low, high, level = enclose(f, where, rng.choice([24, 64, 200]))
         possible = signs(f, where)
-        points = [a, b, a + (b - a) * fmpq(rng.randint(1, 63), 64), *(e for e in EDGES if a < e < b)]
+        points = [
+            a,
+            b,
+            a + (b - a) * fmpq(rng.randint(1, 63), 64),
+            *(e for e in EDGES if a < e < b),
+        ]
         with mp.workprec(400):
             for x in points:
                 try:
@@ -98,7 +109,13 @@ def test_taylor_bounds_are_below_the_term_and_tighten(text):
             continue
         with mp.workprec(200):
             values = [
-                value(f, {n: rational(c + width * rng.choice([0, 1, 1, 0, fmpq(1, 3)])) for n, c in corner.items()})
+                value(
+                    f,
+                    {
+                        n: rational(c + width * rng.choice([0, 1, 1, 0, fmpq(1, 3)]))
+                        for n, c in corner.items()
+                    },
+                )
                 for _ in range(40)
             ]
             assert from_arb(bound.low) <= min(values)

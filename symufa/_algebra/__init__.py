@@ -1,0 +1,1 @@
+"""Exact reasoning: normal forms, the signs of constants, and limits. The kernel trusts these."""

@@ -1,0 +1,258 @@
+"""Users' arguments as terms and boxes. Every fault is an InputError that names the argument."""
+
+import math
+import numbers
+import re
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any
+
+from flint import fmpq
+
+from symufa._algebra.identities import compare, is_defined
+from symufa._errors import InputError, point_at
+from symufa._limits import MAX_DIGITS, TooLarge
+from symufa._terms.box import Box, Interval
+from symufa._terms.catalogue import SPELLINGS
+from symufa._terms.parser import (
+    INFINITIES,
+    SHORT_NAME,
+    parse_claim,
+    parse_formula,
+    parse_interval,
+)
+from symufa._terms.term import CONDITIONS, RELATIONS, T, Term, make, num, sqrt, substitute
+from symufa._terms.text import brief
+from symufa._terms.tokens import tokenize
+from symufa._terms.unfold import unfold
+
+
+@contextmanager
+def argument(name: str) -> Iterator[None]:
+    """Put the argument's name in front of the faults found while reading it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except (TooLarge, RecursionError):
+        raise InputError(f"{name}: it is too large or too deeply nested") from None
+
+
+def is_sympy(value: object, kind: str = "Basic") -> bool:
+    return "sympy" in sys.modules and isinstance(value, getattr(sys.modules["sympy"], kind, ()))
+
+
+def _from_sympy(value: Any, names: Collection[str], short_names: bool) -> Term:
+    from symufa._terms.bridge import from_sympy
+
+    term = from_sympy(value)
+    for name in sorted(term.variables):
+        if name not in names and not (short_names and SHORT_NAME.fullmatch(name)):
+            raise InputError(f"the symbol '{name}' is not declared")
+    return term
+
+
+def read_formula(value: object, names: Collection[str] = (), short_names: bool = False) -> Term:
+    """Text, a number or a SymPy expression, as typed. `unfold` is sure to accept it."""
+    if isinstance(value, str):
+        term = parse_formula(value, names, short_names)
+    elif is_sympy(value):
+        term = _from_sympy(value, names, short_names)
+        if term.op in CONDITIONS:
+            raise InputError("a formula is needed here, not a condition")
+    elif isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        term = num(fmpq(int(value.numerator), int(value.denominator)))
+    elif hasattr(value, "_sympy_") and not hasattr(value, "_mpf_"):
+        term = read_formula(value._sympy_())
+    elif isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+        if value != value or abs(value) == math.inf:
+            raise InputError(f"{value} is not a real number")
+        term = parse_formula(_digits(value))
+    else:
+        kind = type(value).__name__
+        raise InputError(f"a formula is text, a number or a SymPy expression, not a {kind}")
+    unfold(term)
+    return term
+
+
+def _digits(value: Any) -> str:
+    if hasattr(value, "_mpf_"):  # Its text depends on mp.dps; its binary value does not.
+        sign, mantissa, exponent, _ = value._mpf_
+        return f"{'-' * sign}{fmpq(int(mantissa))}*2^({exponent})"
+    return repr(float(value)) if isinstance(value, float) else str(value)
+
+
+def read_constant(value: object) -> Term:
+    """A constant formula that has a value, as a core term."""
+    return _defined(read_formula(value))
+
+
+def _defined(typed: Term) -> Term:
+    term = unfold(typed)
+    if not (known := is_defined(term)):
+        raise InputError(f"{brief(typed)} {'has no' if known is False else 'may have no'} value")
+    return term
+
+
+def read_activation(value: object, parameters: Collection[str] = ()) -> Term:
+    """A name, or a formula in one variable, as typed but written in `t`."""
+    if "t" in parameters:
+        raise InputError("a parameter can't be called t, which is the activations' own variable")
+    if is_sympy(value, "Lambda"):
+        value = value.expr  # type: ignore[attr-defined]
+    elif is_sympy(value, "FunctionClass"):
+        value = value.__name__  # type: ignore[attr-defined]
+    if isinstance(value, str) and value.strip() not in parameters:
+        word = re.sub(r"(?<=[a-z])[ -](?=relu|tanh|sigmoid|swish)", "_", value.strip().lower())
+        if op := SPELLINGS.get(word):
+            return sqrt(T) if op == "sqrt" else make(op, T)
+    term = read_formula(value, parameters, short_names=True)
+    own = in_natural_order(term.variables.difference(parameters))
+    if len(own) > 1:
+        raise InputError(
+            f"an activation has one variable, but this has {' and '.join(own)}; "
+            "declare the others as parameters"
+        )
+    return substitute(term, {own[0]: T}) if own and own != ["t"] else term
+
+
+def read_claim(
+    value: object, names: Collection[str], short_names: bool
+) -> tuple[tuple[Term, ...], tuple[str, ...]]:
+    """The sides of a claim as typed, and the relations between them."""
+    if isinstance(value, str):
+        sides, relations = parse_claim(value, names, short_names)
+    elif is_sympy(value) and (term := _from_sympy(value, names, short_names)).op in RELATIONS:
+        if term.op == "eq":
+            raise InputError("a claim compares with <, <=, >, >= or !=")
+        sides, relations = term.args, (RELATIONS[term.op],)
+    else:
+        raise InputError('a claim is text such as "exp(x) >= 1 + x", or a SymPy inequality')
+    for side in sides:
+        unfold(side)
+    return sides, relations
+
+
+def _read_end(value: Any) -> Term | int:
+    if isinstance(value, str):
+        word = value.strip().lower().replace("−", "-").replace("∞", "oo")
+        if word.lstrip("+-") in INFINITIES:
+            return -1 if word.startswith("-") else 1
+    elif (is_sympy(value) or isinstance(value, numbers.Real)) and value in (math.inf, -math.inf):
+        return 1 if value > 0 else -1
+    return read_formula(value)
+
+
+def read_interval(value: Any) -> Interval:
+    """An interval that is not empty, with core constants for ends."""
+    if isinstance(value, str):
+        low, high, low_open, high_open = parse_interval(value)
+    elif is_sympy(value, "Interval"):
+        low, high = _read_end(value.start), _read_end(value.end)
+        low_open, high_open = bool(value.left_open), bool(value.right_open)
+    elif isinstance(value, tuple | list) and len(value) == 2:
+        low, high, low_open, high_open = _read_end(value[0]), _read_end(value[1]), False, False
+    else:
+        raise InputError('an interval is text such as "[0, 1]", a pair, or a SymPy Interval')
+    first, last = (None if isinstance(end, int) else _defined(end) for end in (low, high))
+    order = compare(first, last) if first and last else 1 if low == 1 or high == -1 else -1
+    if order is None:
+        problem = "the ends of this interval can't be told apart"
+    elif order > 0:
+        problem = "this interval is reversed: the smaller end comes first"
+    elif order == 0 and (low_open or high_open):
+        problem = "this interval is empty"
+    else:
+        last = first if order == 0 else last
+        return Interval(first, last, low_open or first is None, high_open or last is None)
+    text = value if isinstance(value, str) else f"({brief_end(low)}, {brief_end(high)})"
+    raise point_at(problem, text, 0, len(text))
+
+
+def brief_end(end: Term | int) -> str:
+    return brief(end) if isinstance(end, Term) else "oo" if end > 0 else "-oo"
+
+
+def read_name(value: Any) -> str:
+    """The name of a variable, from text or a SymPy symbol."""
+    text = value.name if is_sympy(value, "Symbol") else value
+    tokens = tokenize(text) if isinstance(text, str) else []
+    if len(tokens) != 2 or tokens[0].kind != "name" or tokens[0].text in ("pi", *INFINITIES):
+        raise InputError(f"{value!r:.60} can't be the name of a variable")
+    return tokens[0].text
+
+
+def read_box(value: object) -> Box:
+    """A mapping from names to intervals; None is the empty one."""
+    if not isinstance(value, Mapping | None):
+        raise InputError('a mapping from names to intervals is needed, such as {"x": "[0, 1]"}')
+    sides = {}
+    for key, interval in (value or {}).items():
+        name = read_name(key)
+        if name in sides:
+            raise InputError(f"{name} is declared twice")
+        with argument(name):
+            sides[name] = read_interval(interval)
+    return Box(sides)
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """x2 before x10."""
+
+    def key(name: str) -> tuple[str, str, int, str]:
+        stem = name.rstrip("0123456789")
+        return stem.lower(), stem, len(name), name
+
+    return sorted(names, key=key)
+
+
+class Scope:
+    """The names that `on` and `parameters` declare. Read the formulas, then ask for `inputs`."""
+
+    def __init__(self, on: object, parameters: object = None) -> None:
+        with argument("parameters"):
+            self.parameters = read_box(parameters)
+        with argument("on"):
+            self._shared = None if isinstance(on, Mapping) else read_interval(on)
+            self._declared = read_box(on if self._shared is None else None)
+        if clash := [name for name in self.parameters if name in self._declared]:
+            raise InputError(f"{clash[0]} is declared both in on and in parameters")
+        self._names = [*self._declared, *self.parameters]
+        self._used: set[str] = set()
+
+    def formula(self, label: str, value: object) -> Term:
+        with argument(label):
+            term = read_formula(value, self._names, self._shared is not None)
+        self._used |= term.variables
+        return term
+
+    def claim(self, value: object) -> tuple[tuple[Term, ...], tuple[str, ...]]:
+        with argument("claim"):
+            sides, relations = read_claim(value, self._names, self._shared is not None)
+        self._used.update(*(side.variables for side in sides))
+        return sides, relations
+
+    def inputs(self) -> Box:
+        if self._shared is None:
+            return self._declared
+        names = in_natural_order(self._used.difference(self.parameters))
+        if not names and "x" in self.parameters:
+            raise InputError("on: name the variable, since x is a parameter")
+        return Box(dict.fromkeys(names or ["x"], self._shared))
+
+
+def read_timeout(value: object) -> float:
+    if value is None:
+        return math.inf
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not float(value) >= 0:
+        raise InputError(f"timeout: a number of seconds, 0 or more, is needed, not {value!r:.40}")
+    return float(value)
+
+
+def read_digits(value: object) -> int:
+    whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if not (whole and 1 <= value <= MAX_DIGITS):  # type: ignore[operator]
+        raise InputError(f"digits: a whole number from 1 to {MAX_DIGITS:,} is needed")
+    return int(value)  # type: ignore[call-overload]

@@ -1,0 +1,1 @@
+"""Statements, the inference rules, and the only way to make a Theorem."""

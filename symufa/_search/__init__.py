@@ -1,0 +1,1 @@
+"""Untrusted search for proofs and counterexamples. It can only ask the kernel."""
