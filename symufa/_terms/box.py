@@ -6,6 +6,7 @@ from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from symufa._terms.term import Term
+from symufa._terms.text import show
 
 
 class Interval(NamedTuple):
@@ -43,8 +44,11 @@ class Interval(NamedTuple):
         return Interval(self.low, self.high, self.low is None, self.high is None)
 
     def __str__(self) -> str:
-        low = "-oo" if self.low is None else self.low
-        high = "oo" if self.high is None else self.high
+        return self.text()
+
+    def text(self, in_order: bool = False) -> str:
+        low = "-oo" if self.low is None else show(self.low, in_order)
+        high = "oo" if self.high is None else show(self.high, in_order)
         return f"{'(' if self.is_open(-1) else '['}{low}, {high}{')' if self.is_open(1) else ']'}"
 
 

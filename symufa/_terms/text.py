@@ -49,8 +49,8 @@ def as_fraction(term: Term) -> tuple[bool, list[Term], list[Term]]:
     return negative, above or [ONE], below
 
 
-def show(term: Term) -> str:
-    """`term` as text.
+def show(term: Term, in_order: bool = False) -> str:
+    """`term` as text. With `in_order`, factors stay in place, so it unfolds to the same term again.
 
     >>> from symufa._terms.term import var
     >>> show((1 - var("x")) ** 2 / 3)
@@ -59,7 +59,7 @@ def show(term: Term) -> str:
     done: dict[Term, Printed] = {}
     room = 50 * _LONGEST
     for node in subterms(term):
-        text, level = _print(node, done)
+        text, level = (in_order and _in_order(node, done)) or _print(node, done)
         room -= len(text)
         done[node] = (text, level) if len(text) < _LONGEST and room > 0 else ("...", _ATOM)
     return done[term][0]
@@ -69,6 +69,25 @@ def brief(term: Term, length: int = 70) -> str:
     """`term` as text for a sentence, cut in the middle if it is long."""
     text = show(term)
     return text if len(text) <= length else f"{text[: length // 2]} ... {text[-length // 3 :]}"
+
+
+def _in_order(node: Term, done: dict[Term, Printed]) -> Printed | None:
+    def tight(term: Term) -> str:
+        return done[term][0] if done[term][1] >= _POWER else f"({done[term][0]})"
+
+    if node.op == "exp":  # E may be the name of a variable.
+        return f"exp({done[node.args[0]][0]})", _ATOM
+    if node.op == "num" and node.value.height_bits() > 1000:  # 10^n would stay a power.
+        return str(node.value), _SUM
+    if node.op != "mul":
+        return None
+    first, *rest = node.args
+    text = done[first][0] if first.op in ("num", "decimal") else tight(first)
+    for part in rest:
+        divides = part.op == "pow" and part.args[1] is MINUS_ONE
+        text += "/" + tight(part.args[0]) if divides else "*" + tight(part)
+    text = "-" + text[3:] if text.startswith("-1*") else text
+    return text, _SUM if text.startswith("-") else _PRODUCT
 
 
 def _integer(value: fmpz) -> Printed:

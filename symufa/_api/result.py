@@ -1,0 +1,91 @@
+"""What every result can do."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from symufa._api.reading import read_digits
+from symufa._errors import ExportError, InputError
+from symufa._export.formats import FORMATS, Options, write
+from symufa._kernel.certificate import TermReader, TermWriter
+from symufa._verdict import Verdict
+
+_ALIASES = {"tex": "latex", "md": "markdown", "py": "python", "js": "javascript", "c99": "c"}
+
+
+class Result:
+    """An immutable view of one plain record. SymPy objects are made from it on first use."""
+
+    _kind: ClassVar[str]  # its name in saved files
+    _record: Any
+
+    def __init__(self, record: Any) -> None:
+        self.__dict__["_record"] = record
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a result can't be changed")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("a result can't be changed")
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any]]:
+        # Only the record: unpickling a SymPy expression evaluates it.
+        return type(self), (self._record,)
+
+    @property
+    def verdict(self) -> Verdict:
+        raise NotImplementedError
+
+    def __bool__(self) -> bool:
+        return bool(self.verdict)
+
+    def export(
+        self, format: str, *, names: Mapping[str, str] | None = None, digits: int | None = None
+    ) -> Any:
+        """The result as text in that format (bytes for "onnx"). ExportError names what it lacks.
+
+        `names` says how to typeset variables, as in {"flow_rate": "Q"}. `digits` sets the length
+        of worked values and of weights in tables.
+        """
+        word = str(format).strip().lower()
+        word = _ALIASES.get(word, word)
+        if word not in FORMATS:
+            near = difflib.get_close_matches(word, FORMATS, 1)
+            hint = f"did you mean {near[0]}?" if near else f"the formats are {', '.join(FORMATS)}"
+            raise InputError(f"unknown format {format!r:.40}; {hint}")
+        if not isinstance(names, Mapping | None):
+            raise InputError('names: a mapping is needed, such as {"flow_rate": "Q"}')
+        if word == "json":
+            from symufa._api.saved import dump
+
+            return dump(self)
+        spelled = {str(name): str(text) for name, text in (names or {}).items()}
+        return self._export(word, Options(spelled, None if digits is None else read_digits(digits)))
+
+    def plot(self) -> Any:
+        """A matplotlib Figure of the result. It needs the extra `plot`."""
+        from symufa._export.plots import figure
+
+        return figure(self._record)
+
+    def _export(self, format: str, options: Options) -> str | bytes:
+        return write(self._record, format, options)
+
+    def _repr_markdown_(self) -> str | None:
+        try:
+            return str(self._export("markdown", Options()))
+        except ExportError:
+            return None
+
+    def _save(self, terms: TermWriter) -> dict[str, Any]:
+        """The problem as text, what was found, and the proofs, as JSON data."""
+        raise NotImplementedError
+
+    @classmethod
+    def _restore(cls, data: dict[str, Any], terms: TermReader) -> Self:
+        """The result that `_save` wrote, with nothing taken on trust and no search run.
+
+        Statements are rebuilt from the problem's text and proofs replayed against them. A fault
+        raises Rejected, or whatever reading malformed data raises.
+        """
+        raise NotImplementedError

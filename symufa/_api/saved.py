@@ -1,0 +1,96 @@
+"""Saved results: the JSON envelope, and `load`."""
+
+import json
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from symufa._api.result import Result
+from symufa._errors import CertificateError, InputError
+from symufa._kernel.certificate import TermReader, TermWriter
+from symufa._kernel.statements import Not, Rejected, Statement, require
+from symufa._limits import OutOfTime, TooLarge, time_limit
+from symufa._search.finding import Finding
+from symufa._verdict import Verdict
+
+FORMAT = 1
+MAX_BYTES = 500_000_000
+MAX_SECONDS = 3600
+_KINDS = {
+    "proof": ("proof", "Proof"),
+    "extrema": ("extrema", "Extrema"),
+    "inverse": ("inverse", "Inverse"),
+    "derivation": ("derivation", "Derivation"),
+    "reconstruction": ("reconstruction", "Reconstruction"),
+    "approximation": ("approximation", "Approximation"),
+}
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+
+
+def dump(result: Result) -> str:
+    terms = TermWriter()
+    head = {"format": FORMAT, "kind": result._kind, "verdict": str(result.verdict)}
+    data = head | result._save(terms) | {"terms": terms.rows}
+    lines = (
+        f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False, allow_nan=False)}"
+        for key, value in data.items()
+    )
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def save_finding(finding: Finding, terms: TermWriter) -> dict[str, Any]:
+    if finding.theorem is None or finding.verdict is Verdict.unknown:
+        return {"verdict": "unknown", "left_open": finding.left_open}
+    return {"verdict": str(finding.verdict), "proof": terms.proof(finding.theorem)}
+
+
+def restore_finding(statement: Statement, data: Any, terms: TermReader) -> Finding:
+    """Replay what `save_finding` wrote, against a statement that the caller has built."""
+    verdict = Verdict(data["verdict"])
+    if verdict is Verdict.unknown:
+        return Finding(statement, None, terms.value(data["left_open"], str))
+    return Finding(statement, terms.replay(statement if verdict else Not(statement), data["proof"]))
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open a result that `export("json")` wrote, and check every proof in it again.
+
+    The proofs are replayed against the problem that the file shows. No search runs, and nothing
+    in the file is run as code. A file that is damaged, is from a newer format, or does not prove
+    its verdict raises CertificateError; one that can't be opened, InputError.
+    """
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(f"can't open {path!s:.200}: {getattr(error, 'strerror', error)}") from None
+    try:
+        require(len(content) <= MAX_BYTES, f"it is larger than the limit of {MAX_BYTES:,} bytes")
+        with time_limit(MAX_SECONDS):
+            return _restore(json.loads(content))
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        problem = f"it is cut short, or is not JSON ({error})"
+    except (Rejected, InputError) as error:
+        problem = str(error)
+    except (OutOfTime, TooLarge, MemoryError):
+        problem = "checking it takes more time or memory than the limits allow"
+    except KeyError as error:
+        problem = f"the entry {error} is missing"
+    except _MALFORMED:
+        problem = "an entry is malformed"
+    raise CertificateError(f"{path} fails its check: {problem}")
+
+
+def _restore(data: Any) -> Result:
+    require(type(data) is dict and type(data.get("format")) is int, "it is no symufa result")
+    require(data["format"] <= FORMAT, f"its format, {data['format']}, needs a newer symufa")
+    require(data["format"] == FORMAT and data["kind"] in _KINDS, "its format or kind is unknown")
+    module, name = _KINDS[data["kind"]]
+    kind = getattr(import_module(f"symufa._api.{module}"), name)
+    result: Result = kind._restore(data, TermReader(data["terms"]))
+    proved = result.verdict
+    require(
+        data["verdict"] == proved, f"it says {data['verdict']!s:.20}, but its proofs give {proved}"
+    )
+    return result

@@ -1,0 +1,1 @@
+"""The five hypotheses, and Θ."""

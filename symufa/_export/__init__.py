@@ -1,0 +1,1 @@
+"""Plain records to LaTeX, Markdown, code, Coq, ONNX, CSV and plots."""

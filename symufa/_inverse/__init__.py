@@ -1,0 +1,1 @@
+"""Branches, closed forms with their steps, and certified numeric values."""

@@ -1,0 +1,1 @@
+"""Tables and the sample network; networks with constant weights."""

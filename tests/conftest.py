@@ -1,0 +1,17 @@
+import os
+import shutil
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def program():
+    """program("coqc") is that program's path. Where it is missing the test skips, or fails in CI."""
+
+    def find(name):
+        path = shutil.which(name)
+        if path is None:
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is missing")
+        return path
+
+    return find
