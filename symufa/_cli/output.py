@@ -1,0 +1,130 @@
+"""Where a result goes: the report, an export and a plot. No file is ever left half written."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import typer
+
+from symufa._cli import status
+from symufa._cli.console import pipe_closed, working
+from symufa._cli.options import named
+from symufa._cli.report import Report
+from symufa._errors import InputError
+from symufa._export.formats import FORMATS
+
+# The first format with an ending is the one that the ending picks.
+_BY_ENDING = {ending: name for name, (ending, _) in reversed(FORMATS.items())} | {
+    ".js": "javascript"
+}
+_PICTURES = ("png", "pdf", "svg", "eps", "jpg", "jpeg")
+
+
+def writable(flag: str, text: str, sources: Sequence[str | os.PathLike[str]] = ()) -> Path:
+    """The path, if a file can be written there and it is none of the files being read."""
+    path = Path(os.path.expanduser(text))
+    try:
+        if path.is_dir() or text.endswith(("/", os.sep)):
+            problem = "it is a folder"
+        elif not path.parent.is_dir():
+            problem = f"there is no folder {path.parent}"
+        elif not os.access(path if path.exists() else path.parent, os.W_OK):
+            problem = "permission is denied"
+        elif path.exists() and any(os.path.exists(s) and path.samefile(s) for s in sources):
+            problem = "it is the input"
+        else:
+            return path
+    except OSError as error:
+        problem = str(error.strerror)
+    raise InputError(f"{flag}: can't write to {text:.200}: {problem}")
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Replace the file in one step, or leave it as it was. Text is written as UTF-8."""
+    data = content.encode() if isinstance(content, str) else content
+    target = path.resolve()  # A link stays a link.
+    draft = target.with_name(f".symufa-{os.urandom(6).hex()}")
+    try:
+        if path.exists() and not path.is_file():  # A device or a pipe can't be replaced.
+            path.write_bytes(data)
+            return
+        try:
+            draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"can't write to {path}: {error.strerror}") from None
+
+
+class Destination:
+    """The options --export, --output, --plot and --names. Make one before any long work, since
+    that checks them. `sources` are the files being read, which must not be written over."""
+
+    def __init__(
+        self,
+        export: str | None = None,
+        output: str | None = None,
+        plot: str | None = None,
+        names: Sequence[str] | None = None,
+        sources: Sequence[str | os.PathLike[str]] = (),
+    ) -> None:
+        self.format = export
+        if export not in (None, *FORMATS):
+            raise InputError(f"--export: the formats are {', '.join(FORMATS)}")
+        self.path = None if output in (None, "-") else writable("--output", str(output), sources)
+        self.plot = None if plot is None else writable("--plot", plot, sources)
+        self.names = named(names, "--names", "flow_rate=Q")
+        if output is not None and self.format is None:
+            self.format = _BY_ENDING.get(Path(output).suffix.lower())
+            if self.format is None:
+                raise InputError(
+                    f"--output: the ending of {output:.200} names no format; "
+                    f"add --export, or use one of {' '.join(sorted(_BY_ENDING))}"
+                )
+        if self.format == "onnx" and self.path is None and sys.stdout.isatty():
+            raise InputError("--export: onnx is binary, so give --output a file")
+        if self.plot and self.plot.suffix[1:].lower() not in _PICTURES:
+            raise InputError(f"--plot: the file must end in one of .{' .'.join(_PICTURES)}")
+
+    def deliver(self, result: Any, report: Report, digits: int | None = None) -> NoReturn:
+        """Export and plot the result, show the report, and exit with the verdict's status.
+
+        Where the export takes standard output, the report goes to standard error.
+        """
+        piped = self.format is not None and self.path is None
+        report.gap()
+        try:
+            if self.format is not None:
+                with working(f"writing {self.format}"):
+                    content = result.export(self.format, names=self.names, digits=digits)
+                if self.path is None:
+                    _to_standard_output(content)
+                else:
+                    write_file(self.path, content)
+                    report.row(f"Wrote {self.path} ({self.format}).")
+            if self.plot is not None:
+                picture = io.BytesIO()
+                with working("drawing"):
+                    result.plot().savefig(picture, format=self.plot.suffix[1:].lower())
+                write_file(self.plot, picture.getvalue())
+                report.row(f"Wrote {self.plot}.")
+        finally:  # An export that fails must not cost the user the result.
+            report.show(sys.stderr if piped else sys.stdout)
+        raise typer.Exit(status.of_verdict(result.verdict) or report.status)
+
+
+def _to_standard_output(content: str | bytes) -> None:
+    try:
+        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        pipe_closed()
+    except OSError as error:
+        raise InputError(f"can't write to standard output: {error.strerror}") from None

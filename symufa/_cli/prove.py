@@ -1,0 +1,51 @@
+"""`symufa prove`."""
+
+from typing import Annotated, Any
+
+from typer import Argument
+
+import symufa
+from symufa._cli import options
+from symufa._cli.console import working
+from symufa._cli.output import Destination
+from symufa._cli.report import Report
+
+
+def command(
+    claim: Annotated[
+        str, Argument(metavar="CLAIM", help="Formulas joined by < <= > >= or !=, as 0 < f <= 1.")
+    ],
+    on: options.On,
+    timeout: options.Timeout = options.TIMEOUT,
+    export: options.Export = None,
+    output: options.Output = None,
+    names: options.Names = None,
+    plot: options.Plot = None,
+) -> None:
+    """Prove or refute an inequality on a box.
+
+    The claim says that at every point all sides are defined and the relation holds. A refuted
+    claim comes with a point where it fails.
+
+    \b
+      symufa prove "sin(x) <= x" --on "[0, oo)"
+      symufa prove "x*y <= (x^2 + y^2)/2" --on "x=[0, 1]" --on "y=[1, 2]" -o proof.json
+    """
+    destination = Destination(export, output, plot, names)
+    with working("proving"):
+        proof = symufa.prove(claim, on=options.domain(on), timeout=timeout)
+    destination.deliver(proof, report(proof))
+
+
+def report(proof: Any) -> Report:
+    from symufa._search.records import Claim
+    from symufa._terms.text import show
+
+    shown, record = Report(), proof._record
+    if isinstance(record, Claim):
+        links = zip(record.relations, record.sides[1:], strict=True)
+        shown.row("claim", show(record.sides[0]) + "".join(f" {r} {show(s)}" for r, s in links))
+        shown.row("for", repr(record.box))
+    shown.row("verdict", proof.verdict)
+    shown.row("reason", proof.reason)
+    return shown
