@@ -1,0 +1,234 @@
+"""Write a document once, in sentences and terms, and get it in LaTeX or Markdown."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from string import Formatter
+from typing import TypeAlias
+
+from symufa._export.documents.figures import rounded
+from symufa._export.documents.latex import latex
+from symufa._export.documents.layout import Layout
+from symufa._export.documents.markdown import markdown
+from symufa._export.documents.measure import LINE, text_width, width
+from symufa._export.documents.model import (
+    Block,
+    Cell,
+    Display,
+    Heading,
+    Inline,
+    Math,
+    Paragraph,
+    Strong,
+    Table,
+)
+from symufa._export.documents.notation import exchanged, rewritten, span, symbol, tidy
+from symufa._export.documents.printer import Printer
+from symufa._export.documents.spelling import looks, spellings
+from symufa._terms.box import Interval
+from symufa._terms.term import T, Term, num
+
+_INLINE = 17.0  # A wider formula is displayed.
+_LONGEST_NAME = 13.0
+_CELL = 17.0
+_COLUMN_GAP = 1.2
+
+
+class Shown:
+    """Formulas to display one under another. The stop or comma that follows goes with them."""
+
+    def __init__(self, *formulas: Term) -> None:
+        self.formulas = formulas
+
+
+# A str is plain text, whoever wrote it.
+Part: TypeAlias = "Inline | Term | Interval | Shown | int | Sequence[Part]"
+
+
+def phrase(template: str, *args: Part, **named: Part) -> list[Part]:
+    """The template's text with a part for each {} and {name}. Users' text goes in the parts."""
+    parts: list[Part] = []
+    given = iter(args)
+    for text, field, _, _ in Formatter().parse(template):
+        parts.append(text)
+        if field is not None:
+            parts.append(named[field] if field else next(given))
+    return parts
+
+
+def series(items: Sequence[Part], last: str = " and ") -> list[Part]:
+    """a, b and c."""
+    joints = ["", *[", "] * (len(items) - 2), last]
+    return [[joint, item] for joint, item in zip(joints, items, strict=False)]
+
+
+def _flat(parts: Part) -> Iterator[Inline | Term | Shown]:
+    if isinstance(parts, Interval):
+        yield span(parts)
+    elif isinstance(parts, int):
+        yield f"{parts:,}"
+    elif isinstance(parts, str | Math | Strong | Term | Shown):
+        yield from [parts] * (parts != "")
+    else:
+        for part in parts:
+            yield from _flat(part)
+
+
+class Document:
+    r"""A document about some variables. No line of it overflows, whatever terms it is given.
+
+    >>> from symufa._export.documents.notation import chain
+    >>> from symufa._terms.term import var
+    >>> doc = Document("Area", ["r"], {"r": r"\rho"})
+    >>> doc.say("It is {}.", Shown(chain(doc.fresh("A"), "=", 3 * var("r") ** 2)))
+    >>> print(doc.render("markdown"))
+    ## Area
+    <BLANKLINE>
+    It is
+    <BLANKLINE>
+    $$
+    A = 3 \rho^{2}.
+    $$
+    <BLANKLINE>
+    """
+
+    def __init__(self, title: str, variables: Iterable[str], names: Mapping[str, str]) -> None:
+        self._blocks: list[Block] = [Heading(title, 1)]
+        self._symbols = spellings(variables, names)
+        self._taken = set(map(looks, self._symbols.values()))
+        self._counters: dict[str, Iterator[int]] = {}
+        self._roots: dict[Term, Term] = {}
+        self._new_roots: list[Term] = []
+        self._bound: dict[Term, Term] = {}
+        self._layout = Layout(Printer(self._symbols), lambda: self._numbered("u"))
+        for name, tex in self._symbols.items():
+            if width(tex) > _LONGEST_NAME:
+                short = self._numbered("v")
+                self._symbols[name] = short.value
+                self.say("We write {} for {}.", short, names.get(name, name))
+
+    @property
+    def variables(self) -> set[str]:
+        return {*self._symbols, *(variable.value for variable in self._bound)}
+
+    def fresh(self, *candidates: str) -> Term:
+        """The first of these symbols, in TeX, that nothing else here looks like, with any index."""
+        stems = {taken.partition("_")[0] for taken in self._taken}
+        accented = (rf"\{accent}{{{candidates[0]}}}" for accent in ("tilde", "hat", "bar", "check"))
+        tex = next((c for c in (*candidates, *accented) if looks(c) not in stems), candidates[0])
+        self._taken.add(looks(tex))
+        return symbol(tex)
+
+    def _numbered(self, stem: str) -> Term:
+        numbers = self._counters.setdefault(stem, count(1))
+        names = (f"{stem}_{{{k}}}" for k in numbers)
+        return symbol(next(tex for tex in names if looks(tex) not in self._taken))
+
+    @contextmanager
+    def binding(self, symbols: Mapping[Term, Term]) -> Iterator[None]:
+        """Within the block, these variables are others than the document's, with these symbols."""
+        outer, self._bound = self._bound, {**self._bound, **symbols}
+        try:
+            yield
+        finally:
+            self._bound = outer
+
+    def heading(self, text: str) -> None:
+        self._blocks.append(Heading(text, 2))
+
+    def say(self, template: str, *args: Part, **named: Part) -> None:
+        """Add a paragraph; see `phrase`. A term that is too large for the line is displayed."""
+        parts: list[Inline | Display] = []
+        pending = list(_flat(phrase(template, *args, **named)))[::-1]
+        while pending:
+            part = pending.pop()
+            if isinstance(part, Term):
+                tex = self._layout.inline(self._prepared(part), _INLINE)
+                part = Shown(part) if tex is None else Math(tex)
+            if isinstance(part, Shown):
+                stop = ""
+                if pending and isinstance(text := pending[-1], str) and text[:1] in ".,;:":
+                    stop, pending[-1] = text[:1], text[1:]
+                rows = self._layout.rows([self._prepared(f) for f in part.formulas], stop)
+                if parts and isinstance(parts[-1], str) and not parts[-1].strip():
+                    parts.pop()
+                part = Display(tuple(rows))
+            parts.append(part)
+        self._blocks.append(Paragraph(tuple(parts)))
+        self._explain()
+
+    def fits(self, term: Term, room: float = LINE - 6) -> bool:
+        """Whether it takes at most that many ems on one line."""
+        return self._layout.inline(self._prepared(term), room) is not None
+
+    def table(
+        self, header: Sequence[Part], rows: Iterable[Sequence[Part]], align: str = ""
+    ) -> None:
+        """Add a table, with "l" or "r" in `align` for each column; the default is "l".
+
+        Columns that don't fit the page go to further tables, each led by the first column again.
+        """
+        cells = [[self._cell(part) for part in row] for row in (header, *rows)]
+        widths = [max(map(_cell_width, column)) for column in zip(*cells, strict=True)]
+        most = [_CELL if k else LINE - _CELL - 3 * _COLUMN_GAP for k in range(len(widths))]
+        columns: list[str | float] = [
+            (align[k : k + 1] or "l") if wide <= most[k] else most[k]
+            for k, wide in enumerate(widths)
+        ]
+        widths = [min(pair) + _COLUMN_GAP for pair in zip(widths, most, strict=True)]
+        groups = [[0]]
+        for k in range(1, len(widths)):
+            if sum(widths[j] for j in groups[-1]) + widths[k] > LINE:
+                groups.append([0])
+            groups[-1].append(k)
+        for group in groups:
+            top, *body = (tuple(row[k] for k in group) for row in cells)
+            self._blocks.append(Table(top, tuple(body), tuple(columns[k] for k in group)))
+        self._explain()
+
+    def _cell(self, content: Part) -> Cell:
+        return tuple(
+            Math(self._layout.cell(self._prepared(part), _CELL)) if isinstance(part, Term) else part
+            for part in _flat(content)
+            if not isinstance(part, Shown)
+        )
+
+    def _prepared(self, term: Term) -> Term:
+        """The term with symbols for bound variables, and for constants that have no closed form."""
+
+        def change(old: Term, node: Term) -> Term:
+            if old.op == "root" and old not in self._roots:
+                self._roots[old] = self._numbered("r")
+                self._new_roots.append(old)
+            return self._roots.get(old) or self._bound.get(old, node)
+
+        return rewritten(term, change)
+
+    def _explain(self) -> None:
+        """Say what the names mean that were made since the last call."""
+        if definitions := self._layout.definitions[::-1]:
+            self._layout.definitions.clear()
+            self.say("Here {}.", Shown(*definitions))
+        if self._new_roots:
+            root = self._new_roots.pop(0)
+            g, low, high = root.value
+            near = rounded(root, 10)
+            place = phrase("near {}", near) if near else ["in ", Interval(num(low), num(high))]
+            own = symbol(r"\tau") if "t" in self._symbols else self._bound.get(T, symbol("t"))
+            function = exchanged(tidy(g), {T: own})
+            self.say("Here {} is the zero of {} {}.", self._roots[root], function, place)
+
+    def render(self, format: str) -> str:
+        """The document as "latex", "latex-fragment" or "markdown"."""
+        if format == "markdown":
+            return markdown(self._blocks)
+        return latex(self._blocks, whole=format == "latex")
+
+
+def _cell_width(cell: Cell) -> float:
+    def one(part: Inline) -> float:
+        if isinstance(part, Math):
+            return width(part.tex)
+        return 1.2 * text_width(part.text) if isinstance(part, Strong) else text_width(part)
+
+    return sum(map(one, cell))

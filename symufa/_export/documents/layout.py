@@ -1,0 +1,218 @@
+"""Fit any formula to the page: break sums, products and long numbers, and name what is left."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from symufa._export.documents.measure import LINE, size, width
+from symufa._export.documents.notation import SIGNS, chain, rewritten
+from symufa._export.documents.printer import (
+    DISPLAYED,
+    FLAT,
+    NESTED,
+    Printer,
+    as_piecewise,
+    number,
+    number_text,
+)
+from symufa._terms.term import CONDITIONS, MINUS_ONE, RELATIONS, TRUE, Term, make, num
+
+Row = tuple[str, str]  # what stands left and right of the column's edge
+_LEFT = 10.0  # the widest left side that stays left of the edge
+_INDENT = 3.8  # a quad, an operator and a stop
+_NAME = 2.6  # naming anything narrower gains nothing
+_TALLEST = 16.0
+_MOST_CASES = 8
+_BREAKABLE = ("add", "and", "or", "listing", "chain", "remarked", *RELATIONS)
+_NUMBERS = ("num", "decimal", "digits")
+
+
+class _TooLong(Exception):
+    """The formula can't do without names."""
+
+
+def _regular(node: Term) -> Term:
+    """The node in a form whose bulk lies in its arguments, where it can be named."""
+    if node.op == "select":
+        return as_piecewise(node)
+    if node.op in ("num", "decimal") and node.value.height_bits() > 60:
+        parts = [MINUS_ONE] * (node.value < 0)
+        if node.op == "num" and node.value.q > 1:
+            parts += [num(abs(node.value.p)), make("pow", num(node.value.q), MINUS_ONE)]
+        else:
+            parts.append(make(node.op, value=abs(node.value)))
+        return make("mul", *parts) if parts[1:] else node
+    if node.op == "mul" and node.args[0].op == "mul":
+        return make("mul", *node.args[0].args, *node.args[1:])
+    return node
+
+
+class Layout:
+    """`new_name` gives a fresh symbol, and `definitions` collects what those symbols mean."""
+
+    def __init__(self, printer: Printer, new_name: Callable[[], Term]) -> None:
+        self.printer, self._new_name = printer, new_name
+        self.definitions: list[Term] = []
+        self._names: dict[Term, Term] = {}
+
+    def inline(self, term: Term, room: float) -> str | None:
+        """The formula for a line of text, if it is small enough as it stands."""
+
+        def check(_: Term, node: Term) -> Term:
+            node = _regular(node)
+            if width(self.printer.tex(node, FLAT)) > room or node.op == "piecewise":
+                raise _TooLong
+            return node
+
+        try:
+            return self.printer.tex(rewritten(term, check), FLAT)
+        except _TooLong:
+            return None
+
+    def cell(self, term: Term, room: float) -> str:
+        """The formula in one piece, with names for as much of it as need be."""
+        short = self._shortened(term, room)
+        if self._width(short) > room:
+            short = self._name(short)
+        return self.printer.tex(short, NESTED)
+
+    def rows(self, formulas: Sequence[Term], stop: str = "") -> list[Row]:
+        """Formulas one under another, aligned at their first relations, with commas between."""
+        lefts = [self._left(formula) for formula in formulas]
+        room = LINE - max(map(width, lefts))
+        rows: list[Row] = []
+        for k, (formula, left) in enumerate(zip(formulas, lefts, strict=True), 1):
+            lines = self._lines(self._shortened(formula, room - _INDENT), bool(left), room - 0.5)
+            lines[-1] += "," if k < len(formulas) else stop
+            rows += [(left, lines[0]), *(("", line) for line in lines[1:])]
+        return rows
+
+    def _left(self, formula: Term) -> str:
+        main = formula.args[0] if formula.op == "remarked" else formula
+        if main.op != "chain" or self.inline(main.args[0], _LEFT) is None:
+            return ""
+        tex = self.printer.tex(main.args[0])
+        return tex if width(tex) <= _LEFT else ""
+
+    def _lines(self, formula: Term, skip_left: bool, room: float) -> list[str]:
+        if formula.op == "remarked":
+            *lines, last = self._lines(formula.args[0], skip_left, room)
+            return [*lines, *_filled([last, self.printer.remark(formula)], room)]
+        sides, signs = (formula.args, formula.value) if formula.op == "chain" else ((formula,), ())
+        links = []
+        for side, sign in list(zip(sides, ("", *signs), strict=True))[skip_left:]:
+            lead = f"{SIGNS[sign]} " if sign else ""
+            lead = r"\quad " * bool(sign and not skip_left) + lead
+            first, *rest = self._pieces(side, room - width(lead))
+            links.append([lead + first, *rest])
+        whole = " ".join(piece.removeprefix(r"\quad ") for link in links for piece in link)
+        if width(whole) <= room:
+            return [whole]
+        return [line for link in links for line in _filled(link, room)]
+
+    def _pieces(self, term: Term, room: float) -> list[str]:
+        """The term cut at each place where a line may break, if it needs breaking."""
+        printer, tex = self.printer, self.printer.tex(term)
+        if width(tex) <= room:
+            return [tex]
+        if term.op in _NUMBERS:
+            mantissa, e, exponent = number_text(term).partition("e")
+            groups = [mantissa[k : k + 10] for k in range(0, len(mantissa), 10)]
+            return [*(group + r"\," for group in groups[:-1]), number(groups[-1] + e + exponent)[0]]
+        if term.op == "listing":
+            return [
+                printer.tex(arg) + "," * (k < len(term.args)) for k, arg in enumerate(term.args, 1)
+            ]
+        if term.op in ("and", "or"):
+            return printer.clauses(term)
+        if term.op in RELATIONS:
+            first, *rest = self._pieces(term.args[1], room - _INDENT)
+            sign = SIGNS[RELATIONS[term.op]]
+            return [*self._pieces(term.args[0], room), f"{sign} {first}", *rest]
+        if term.op == "add":
+            return printer.summands(term)
+        return printer.factors(term) if term.op == "mul" else [tex]
+
+    def _width(self, node: Term) -> float:
+        """The most room that it takes in a display, inside a fraction or outside."""
+        return max(width(self.printer.tex(node, style)) for style in (DISPLAYED, NESTED))
+
+    def _shortened(self, term: Term, room: float) -> Term:
+        """The term with names in it, so that each piece between two breaks fits the room."""
+
+        def as_it_is(_: Term, node: Term) -> Term:
+            if self._misfits(node := _regular(node), room):
+                raise _TooLong
+            return node
+
+        def with_names(_: Term, node: Term) -> Term:
+            node = _regular(node)
+            if node.op not in ("chain", "remarked") and not self._names.keys().isdisjoint(
+                node.args
+            ):
+                node = self._naming(node, self._names.keys() & set(node.args))
+            if node.op == "piecewise":
+                while len(node.args) > 2 * _MOST_CASES:
+                    cut = len(node.args) - 2 * (_MOST_CASES - 1)
+                    rest = self._name(with_names(_, make("piecewise", *node.args[cut:])))
+                    node = make("piecewise", *node.args[:cut], rest, TRUE)
+            while misfits := self._misfits(node, room):
+                node = self._naming(node, misfits)
+            return node
+
+        try:
+            return rewritten(term, as_it_is)
+        except _TooLong:
+            return rewritten(term, with_names)
+
+    def _misfits(self, node: Term, room: float) -> list[Term]:
+        """The arguments to name next, if the node is too large."""
+        if node.op == "chain" or node.op in RELATIONS:
+            return []
+        if node.op == "remarked":
+            return [arg for arg in node.args[1:] if width(self.printer.tex(arg, FLAT)) > room - 4]
+        if node.op == "piecewise" and len(node.args) > 2 * _MOST_CASES:
+            return [node]
+        if inner := [arg for arg in node.args if arg.op == "piecewise" and node.op != "mul"]:
+            return inner
+        if node.op in _BREAKABLE:
+            return [arg for arg in node.args if self._width(arg) + 1.6 * (arg.op == "add") > room]
+        # A divisor is named without its exponent, so that it stays under the bar.
+        parts = [_divisor(arg) if node.op == "mul" else arg for arg in node.args]
+        if size(self.printer.tex(node)).height > _TALLEST:
+            return [max(parts, key=lambda part: size(self.printer.tex(part)).height)]
+        if self._width(node) <= room:
+            return []
+        parts = [part for part in parts if part is not TRUE and self._width(part) > _NAME]
+        if node.op == "mul" and len(node.args) > 5:
+            return [part for part in parts if self._width(part) > room - 2]
+        return [max(parts, key=self._width)] if parts else []
+
+    def _naming(self, node: Term, parts: Iterable[Term]) -> Term:
+        names = {part: self._name(part) for part in parts}
+        args = [
+            names.get(arg)
+            or (make("pow", names[base], MINUS_ONE) if (base := _divisor(arg)) in names else arg)
+            for arg in node.args
+        ]
+        return make(node.op, *args, value=node.value)
+
+    def _name(self, term: Term) -> Term:
+        if term not in self._names:
+            name = self._names[term] = self._new_name()
+            self.definitions.append(chain(name, "iff" if term.op in CONDITIONS else "=", term))
+        return self._names[term]
+
+
+def _divisor(factor: Term) -> Term:
+    return factor.args[0] if factor.op == "pow" and factor.args[1] is MINUS_ONE else factor
+
+
+def _filled(pieces: list[str], room: float) -> list[str]:
+    lines, used = [pieces[0]], width(pieces[0])
+    for piece in pieces[1:]:
+        if used + width(piece) <= room:
+            lines[-1] += " " + piece
+            used += width(piece)
+        else:
+            lines.append(r"\quad " + piece.removeprefix(r"\quad "))
+            used = width(lines[-1])
+    return lines

@@ -1,0 +1,141 @@
+"""Terms that exist only to be typeset: symbols, calls, chains of relations, intervals, digits.
+
+With these, everything in a document is a term, and one printer and one line breaker serve all.
+"""
+
+from collections.abc import Callable, Iterable
+
+from flint import fmpq, fmpz
+
+from symufa._terms.box import REALS, Box, Interval
+from symufa._terms.term import MINUS_ONE, ONE, Term, factors, make, num, subterms, var
+from symufa._terms.text import as_fraction, decimal_text
+
+SIGNS = {
+    "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "=": "=", "!=": r"\ne",
+    "~": r"\approx", "in": r"\in", "notin": r"\notin", "subset": r"\subseteq", "to": r"\to",
+    "iff": r"\iff",
+}  # fmt: skip
+
+
+def symbol(tex: str) -> Term:
+    """One factor, given in TeX. Never pass it a user's text: see `spelling.upright`."""
+    return make("symbol", value=tex)
+
+
+INFINITY = symbol(r"\infty")
+
+
+def call(function: Term | str, *args: Term) -> Term:
+    """A symbol, or its TeX, applied to arguments."""
+    return make("call", *args, value=function if isinstance(function, str) else function.value)
+
+
+def chain(*parts: Term | Interval | str) -> Term:
+    """Sides with a key of SIGNS between each two, as in chain(a, "=", b, "in", interval)."""
+    sides = (span(side) if isinstance(side, Interval) else side for side in parts[::2])
+    return make("chain", *sides, value=parts[1::2])  # type: ignore[arg-type]
+
+
+def listing(items: Iterable[Term]) -> Term:
+    """Items with commas between them."""
+    return make("listing", *items)
+
+
+def remarked(formula: Term, words: str, condition: Term | None = None) -> Term:
+    """A displayed formula followed by a few plain words such as "if", and perhaps a condition."""
+    return make("remarked", formula, *([condition] if condition else []), value=words)
+
+
+def digits(text: str) -> Term:
+    """A number written as "-1.50e-7", with every digit kept."""
+    body = make("digits", value=text.lstrip("+-"))
+    return make("mul", MINUS_ONE, body) if text.startswith("-") else body
+
+
+def infinity(sign: int) -> Term:
+    return INFINITY if sign > 0 else make("mul", MINUS_ONE, INFINITY)
+
+
+def span(interval: Interval) -> Term:
+    if interval.closure() == REALS:
+        return symbol(r"\mathbb{R}")
+    ends = (tidy(interval.end(side) or infinity(side)) for side in (-1, 1))
+    return make("interval", *ends, value=(interval.is_open(-1), interval.is_open(1)))
+
+
+def memberships(box: Box) -> list[Term]:
+    """x ∈ [0, 1] for each side of a box, with neighbours that share an interval together."""
+    groups: list[tuple[list[Term], Interval]] = []
+    for name, side in box.items():
+        if groups and groups[-1][1] == side and not side.is_point:
+            groups[-1][0].append(var(name))
+        else:
+            groups.append(([var(name)], side))
+    return [
+        chain(names[0], "=", tidy(side.low))
+        if side.low and side.is_point
+        else chain(listing(names) if names[1:] else names[0], "in", side)
+        for names, side in groups
+    ]
+
+
+def rewritten(term: Term, change: Callable[[Term, Term], Term]) -> Term:
+    """`term` with change(node, the node on its new arguments) for each node, and nothing else."""
+    new: dict[Term, Term] = {}
+    for node in subterms(term):
+        same = all(new[arg] is arg for arg in node.args)
+        new[node] = change(
+            node, node if same else make(node.op, *(new[a] for a in node.args), value=node.value)
+        )
+    return new[term]
+
+
+def exchanged(term: Term, changes: dict[Term, Term]) -> Term:
+    """`term` with some subterms exchanged, in the shape that it was typed."""
+    return rewritten(term, lambda old, new: changes.get(old, new))
+
+
+def is_negative(term: Term) -> bool:
+    """Whether it is written with a minus in front."""
+    return as_fraction(term)[0]
+
+
+def _plain_number(value: fmpq) -> Term:
+    """The shorter of a fraction and a decimal, but halves and quarters stay fractions."""
+    bits = value.height_bits()
+    if bits > 4000 or 1 < value.q <= 4 or fmpz(10) ** bits % value.q:
+        return num(value)
+    shorter = len(decimal_text(value)) < len(str(value)) + (value.q > 1)
+    return make("decimal", value=value) if shorter else num(value)
+
+
+def tidy(term: Term) -> Term:
+    """A computed term as a person would write it: 1 - x for -x + 1, and 1.2 for 6/5."""
+
+    def change(_: Term, node: Term) -> Term:
+        if node.op == "num":
+            return _plain_number(node.value)
+        if node.op == "pow" and node.args[1].op == "decimal":
+            return make("pow", node.args[0], _.args[1])
+        if node.op == "add" and is_negative(node.args[0]):
+            parts = list(node.args)
+            first = next((k for k, part in enumerate(parts) if not is_negative(part)), 0)
+            return make("add", parts.pop(first), *parts)
+        if node.op == "mul" and len(node.args) == 2 and node.args[0] is MINUS_ONE:
+            inner = _.args[1]
+            if inner.op == "add" and any(map(is_negative, inner.args)):
+                return change(_, make("add", *map(opposite, node.args[1].args)))
+        return node
+
+    return rewritten(term, change)
+
+
+def opposite(term: Term) -> Term:
+    """-term, with the sign on its leading number if it has one."""
+    first, *rest = factors(term)
+    if first.op not in ("num", "decimal"):
+        return make("mul", MINUS_ONE, first, *rest)
+    first = make(first.op, value=-first.value)
+    parts = rest if first is ONE and rest else [first, *rest]
+    return make("mul", *parts) if parts[1:] else parts[0]
