@@ -48,6 +48,7 @@ def side_span(side: Interval, bits: int) -> Span:
     )
 
 
+@lru_cache(maxsize=128)
 def enclose_all(program: Program, box: Box, bits: int) -> list[Span]:
     """A span on the box for each node of the program."""
     variables = {name: side_span(box[name], bits) for _, name in program.inputs}

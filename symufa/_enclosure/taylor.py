@@ -1,6 +1,6 @@
 """Taylor forms: a polynomial about the centre of a box, and Lagrange's remainder."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -26,6 +26,7 @@ class Bound(NamedTuple):
     remainder: arb  # exact; the part of the loss that a higher order would shrink
 
 
+@lru_cache(maxsize=16)
 def taylor_bound(term: Term, box: Box, order: int, bits: int, halvings: int = 0) -> Bound | None:
     """A lower bound from the Taylor polynomial of degree order - 1.
 

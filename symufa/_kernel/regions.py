@@ -14,7 +14,7 @@ from symufa._kernel.statements import (
     require,
 )
 from symufa._terms.box import Box, Interval
-from symufa._terms.domain import ALLOWED, Atom, piece
+from symufa._terms.domain import ALLOWED, Atom, piece, pieces
 from symufa._terms.term import SWITCHES, Term, replace, substitute
 
 Pointwise = Sign | Defined | Analytic | Covered
@@ -119,3 +119,9 @@ def resolve(
         needs += [Defined(atom.term, box, goal.given) for atom in conditions[:1]]
         needs += [] if conditions else [Defined(node.args[0], box, goal.given)]
     return [*needs, moved(goal, replace(goal.term, {node: value}))]
+
+
+def either(goal: Sign, node: Term) -> list[Statement]:
+    """A switch takes one of its pieces, so it is enough that the goal holds with each."""
+    require(node.op in SWITCHES and node.op != "floor", "the switch must have finitely many pieces")
+    return [moved(goal, replace(goal.term, {node: value})) for _, value in pieces(node)]

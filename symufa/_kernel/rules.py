@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from symufa._kernel import calculus, refutations, regions, regularity, signs
+from symufa._kernel import calculus, inversion, refutations, regions, regularity, signs
 from symufa._kernel.statements import Statement
 
 Rule = Callable[..., list[Statement]]
@@ -19,6 +19,7 @@ _RULES: tuple[Rule, ...] = (
     regions.assumption,
     regions.vacuous,
     regions.resolve,
+    regions.either,
     signs.enclose,
     signs.taylor,
     signs.constant,
@@ -51,5 +52,12 @@ _RULES: tuple[Rule, ...] = (
     refutations.jump,
     refutations.turn,
     refutations.missed,
+    inversion.cut_branch,
+    inversion.take_end,
+    inversion.restate,
+    inversion.choose,
+    inversion.undo,
+    inversion.arrive,
+    inversion.ferrari,
 )
 RULES = {rule.__name__: rule for rule in _RULES}

@@ -1,0 +1,194 @@
+"""Strategies for an end where bounds can't work: a contact, a singularity, or infinity.
+
+Each takes an inequality on a box that is open at that end, and gives a theorem or None.
+"""
+
+from collections.abc import Iterator
+
+from flint import arb, fmpq
+
+from symufa._algebra import polynomials as poly
+from symufa._algebra.limits import limit
+from symufa._algebra.normal import algebra_on, simplified
+from symufa._algebra.polynomials import UNIT
+from symufa._enclosure.bounds import enclose, signs
+from symufa._enclosure.intervals import CONTINUOUS, NIL
+from symufa._enclosure.program import exactly
+from symufa._kernel.checks import upright
+from symufa._kernel.statements import Sign
+from symufa._kernel.theorem import Step, Theorem
+from symufa._limits import precision
+from symufa._search import rewriting
+from symufa._search.points import generic_point, inside, rough_sign, toward_end, value_at
+from symufa._search.prover import Point, Prover, closes
+from symufa._terms.box import Box, Interval
+from symufa._terms.derivative import derivative
+from symufa._terms.term import ZERO, Term, add, mul, num, substitute, subterms, var
+
+_INTEGRALS = ("log", "atan", "asin", "erfc")  # Differentiating removes these.
+
+
+def near_end(prover: Prover, goal: Sign, name: str, side: int, work: int) -> Theorem | None:
+    """Try each strategy in turn."""
+    end = goal.box[name].end(side)
+    plain = end is not None and _has_value(goal, name, end)
+    strategies = (
+        (_factored, _toward, _isolated, _dominant)
+        if plain
+        else (_factored, _logarithms, _inverted, _dominant, _away, _isolated, _toward)
+    )
+    for strategy in strategies:
+        if theorem := prover.attempt(work, strategy, prover, goal, name, side):
+            return theorem
+    return None
+
+
+def _has_value(goal: Sign, name: str, end: Term) -> bool:
+    return value_at(goal.term, generic_point(goal.box) | {name: end}, 128) is not None
+
+
+def _factored(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
+    return rewriting.factor(prover, goal)
+
+
+def _logarithms(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
+    return rewriting.strip_function(prover, goal)
+
+
+def _probes(goal: Sign, name: str, side: int, steps: tuple[int, ...]) -> Iterator[Point]:
+    point, interval = generic_point(goal.box), goal.box[name]
+    return (point | {name: x} for x in toward_end(interval, side, steps))
+
+
+def _leaves(goal: Sign, name: str, start: int, sharp: int) -> bool:
+    """Whether the term seems to move away from zero as the variable leaves the end `start`."""
+    slope, interval = derivative(upright(goal)[0], name), goal.box[name]
+    points = [*_probes(goal, name, sharp, (0, 3)), *_probes(goal, name, -sharp, (1, 12))]
+    if interval.end(-sharp) is None:
+        return False
+    return all(rough_sign(slope, point, 128, 512) != start for point in points)
+
+
+def _toward(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
+    """The term falls toward its value or limit at this end."""
+    prover.spend(2)
+    if not _leaves(goal, name, side, side):
+        return None
+    end, strict = goal.box[name].end(side), upright(goal)[1]
+    if end is not None and _has_value(goal, name, end):
+        start, by_limit = substitute(goal.term, {name: end}), False
+        closed = goal.box.with_side(name, goal.box[name].with_end(side, end, False))
+        if enclose(goal.term, closed)[2] < CONTINUOUS and any(
+            node.op in ("select", "sign", "floor") for node in subterms(goal.term)
+        ):
+            return None
+    else:
+        prover.spend(10)
+        found, by_limit = limit(goal.term, goal.box, name, side), True
+        if not isinstance(found, Term):
+            return None
+        start = found
+    by_slope = strict and not rough_sign(start, generic_point(goal.box))
+    return prover.by(goal, "from_end", name, side, by_limit, by_slope)
+
+
+def _away(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
+    """The term rises from the other end on."""
+    prover.spend(2)
+    other = goal.box[name].end(-side)
+    if other is None or not _leaves(goal, name, -side, side):
+        return None
+    return prover.by(goal, "from_end", name, -side, False, False)
+
+
+def _isolated(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
+    """Divide by the coefficient of a logarithm or the like, so that one derivative removes it."""
+    form = rewriting.normal_form(prover, goal)
+    for atom in poly.atoms(form.top):
+        if atom.op not in _INTEGRALS or name not in atom.variables or form.bottom is not UNIT:
+            continue
+        groups = rewriting.groups_by(form.top, frozenset([atom]))
+        scale = poly.to_term(groups.get(((atom, 1),), {}))
+        if name not in scale.variables or not set(groups) <= {(), ((atom, 1),)}:
+            continue
+        rest = atom + poly.to_term(groups.get((), {})) / scale
+        if signed := rewriting.signed_product(goal, [(scale, 1), (rest, 1)]):
+            step = Step(goal, "product", signed)
+            *others, last = step.needs
+            theorem = _toward(prover, last, name, side) or _away(prover, last, name, side)  # type: ignore[arg-type]
+            return theorem and step.conclude([*map(prover.prove, others), theorem])
+    return None
+
+
+def _inverted(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
+    """Put u = 1/x at an infinite end, if no function is then left with a pole inside it."""
+    interval, new = goal.box[name], rewriting.fresh_name(goal.box)
+    other = interval.end(-side)
+    if interval.end(side) is not None or other is None or rough_sign(other, {}) != side:
+        return None
+    values = Interval(ZERO, ZERO, True, True).with_end(side, 1 / other, interval.is_open(-side))
+    box = goal.box.with_side(new, values)
+    prover.spend(3)
+    outer = substitute(goal.term, {name: 1 / var(new)})
+    form = algebra_on(box).form(outer)
+    at_zero = generic_point(goal.box) | {new: ZERO}
+    if any(value_at(atom, at_zero) is None for atom in poly.atoms(form.top, form.bottom)):
+        return None
+    return prover.by(goal, "generalise", form.term(), new, 1 / var(name), values)
+
+
+def _dominant(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
+    """Divide by the fastest-growing monomial, and bound the others' shares one by one."""
+    form = rewriting.normal_form(prover, goal)
+    probes = list(_probes(goal, name, side, (9,)))
+    if form.bottom is not UNIT or len(form.top) > 60 or not probes:
+        return None
+    growing = frozenset(
+        a for a in poly.atoms(form.top) if name in a.variables and a.op not in ("sin", "cos")
+    )
+    groups = rewriting.groups_by(form.top, growing)
+    sizes = {m: value_at(poly.monomial_term(m), probes[0], 256) for m in groups}
+    if len(groups) < 2 or any(size is None for size in sizes.values()):
+        return None
+    with precision(64):
+        largest = max(groups, key=lambda m: abs(sizes[m]).mid())  # type: ignore[arg-type]
+    if not largest and len(groups) == 2:  # This is the kind of goal that the strategy leaves.
+        return None
+    shares = {m: poly.monomial_term(poly.times(m, poly.inverted(largest))) for m in groups}
+    scaled = add(*(poly.to_term(groups[m]) * shares[m] for m in groups))
+    signed = rewriting.signed_product(goal, [(poly.monomial_term(largest), 1), (scaled, 1)])
+    if not signed:
+        return None
+    step = Step(goal, "product", signed)
+    *others, last = step.needs
+    parts = [(poly.to_term(groups[m]), shares[m]) for m in groups]
+    theorem = _bound_shares(prover, last, parts, name, side)  # type: ignore[arg-type]
+    return theorem and step.conclude([*map(prover.prove, others), theorem])
+
+
+def _bound_shares(
+    prover: Prover, goal: Sign, parts: list[tuple[Term, Term]], name: str, side: int
+) -> Theorem | None:
+    """Give each share with poor bounds, such as x·e^(-x), a variable with better ones."""
+    steps: list[Step] = []
+    box, other = goal.box, goal.box[name].end(-side)
+    for k, (coefficient, share) in enumerate(parts):
+        low, high, _ = enclose(share, box)
+        if name not in share.variables or other is None or share.variables != {name}:
+            continue
+        first = value_at(share, {name: other})
+        size = None if first is None else exactly(first.abs_upper())
+        if size is None or (abs(low) < 2 * size and abs(high) < 2 * size):
+            continue
+        way = 1 if first > NIL else -1  # type: ignore[operator]
+        cap = num(way * size * fmpq(33, 32))
+        values = Interval(ZERO, ZERO, True, True).with_end(way, cap, False)
+        new = rewriting.fresh_name(goal.box)
+        parts[k] = coefficient, var(new)
+        outer = add(*(c * s for c, s in parts))
+        steps.append(Step(goal, "generalise", outer, new, share, values))
+        goal = steps[-1].needs[-1]  # type: ignore[assignment]
+    theorem = closes(goal, "enclose", 64)
+    for step in reversed(steps):
+        theorem = theorem and step.conclude([*map(prover.prove, step.needs[:-1]), theorem])
+    return theorem

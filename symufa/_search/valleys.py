@@ -1,0 +1,94 @@
+"""Contacts in several variables: a point or a curve along which the term is least."""
+
+from collections.abc import Iterator
+
+from symufa._algebra import polynomials as poly
+from symufa._algebra.identities import compare, vanishes
+from symufa._algebra.normal import algebra_on, simplified
+from symufa._enclosure.bounds import enclose, signs
+from symufa._kernel.calculus import positive_definite
+from symufa._kernel.checks import upright
+from symufa._kernel.statements import Sign
+from symufa._kernel.theorem import Step, Theorem
+from symufa._search.points import generic_point, rough_sign, width
+from symufa._search.prover import Point, Prover
+from symufa._search.rewriting import groups_by, range_of, size_of
+from symufa._terms.box import Box
+from symufa._terms.derivative import derivative
+from symufa._terms.term import Term, make, substitute, var
+
+_UNDO = {"var": lambda u: u, "exp": lambda u: make("log", u), "log": lambda u: make("exp", u)}
+
+
+def curves(prover: Prover, f: Term, box: Box) -> Iterator[Point]:
+    """Values of some variables, in terms of the others, at which their slopes all vanish."""
+    names, point = sorted(f.variables), generic_point(box)
+    guesses = [dict.fromkeys(names[:-1], var(names[-1]))]
+    for name in names[:6]:
+        prover.spend(2 + size_of(f) // 6)
+        top = algebra_on(box).form(derivative(f, name)).top
+        atoms = [atom for atom in poly.atoms(top) if name in atom.variables]
+        if len(atoms) == 1 and atoms[0].op in _UNDO and atoms[0].args in ((), (var(name),)):
+            groups = groups_by(top, frozenset(atoms))
+            if set(groups) <= {(), ((atoms[0], 1),)}:
+                value = -poly.to_term(groups.get((), {})) / poly.to_term(groups[((atoms[0], 1),)])
+                guesses.append({name: simplified(_UNDO[atoms[0].op](value), box)})
+    for valley in guesses:
+        slopes = [substitute(derivative(f, name), valley) for name in valley]
+        if all(rough_sign(s, point, 128, 128) == 0 and vanishes(s, box) for s in slopes):
+            yield valley
+
+
+def above_valley(prover: Prover, goal: Sign, valley: Point, reach: int = 3) -> Theorem | None:
+    """Convexity on a box that takes in the valley, and is at most `reach` times as wide."""
+    f, box, steps = upright(goal)[0], goal.box, []
+    if not (
+        valley and all(name in box and box.declares(x.variables) for name, x in valley.items())
+    ):
+        return None
+    for name, x in valley.items():
+        values = box[x.value] if x.op == "var" else range_of(x, box) if x.variables else None
+        wider = box[name]
+        for way in (-1, 1):
+            mine, theirs = wider.end(way), x if values is None else values.end(way)
+            if mine is not None and (theirs is None or compare(theirs, mine) != -way):
+                wider = wider.with_end(way, theirs, False)
+        if wider != box[name]:
+            if reach and not width(wider) <= reach * max(
+                width(box[n]) for n in {name, *x.variables}
+            ):
+                return None
+            steps.append(Step(goal, "widen", name, wider))
+            goal = steps[-1].needs[0]  # type: ignore[assignment]
+    prover.spend(1)
+    hessian = [[derivative(derivative(f, a), b) for b in valley] for a in valley]
+    if len(valley) > 1 and not positive_definite(hessian, goal.box, 64):
+        return None
+    step = Step(goal, "convex", tuple(valley.items()), 64)
+    plane: Sign = step.needs[-1]  # type: ignore[assignment]
+    premises = [prover.prove(need) for need in step.needs[:-1]]
+    flat = (
+        simplified(plane.term, plane.box)
+        if any(x.variables for x in valley.values())
+        else plane.term
+    )
+    if flat is plane.term:
+        premises.append(prover.prove(plane))
+    else:
+        premises.append(prover.by(plane, "product", ((flat, 1, plane.relation),)))
+    theorem = step.conclude(premises)
+    for step in reversed(steps):
+        theorem = step.conclude([theorem])
+    return theorem
+
+
+def at_both_ends(prover: Prover, goal: Sign) -> Theorem | None:
+    """A variable in which the term is concave, as any in which it is linear, goes to its ends."""
+    f = upright(goal)[0]
+    for name in sorted(f.variables):
+        if (
+            goal.box[name].bounded
+            and not signs(derivative(derivative(f, name), name), goal.box) & 4
+        ):
+            return prover.by(goal, "concave", name)
+    return None
