@@ -1,16 +1,13 @@
 """What every result can do."""
 
-import difflib
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from symufa._api.reading import read_digits
 from symufa._errors import ExportError, InputError
-from symufa._export.formats import FORMATS, Options, write
+from symufa._export.formats import Options, format_named, write
 from symufa._kernel.certificate import TermReader, TermWriter
 from symufa._verdict import Verdict
-
-_ALIASES = {"tex": "latex", "md": "markdown", "py": "python", "js": "javascript", "c99": "c"}
 
 
 class Result:
@@ -47,12 +44,7 @@ class Result:
         `names` says how to typeset variables, as in {"flow_rate": "Q"}. `digits` sets the length
         of worked values and of weights in tables.
         """
-        word = str(format).strip().lower()
-        word = _ALIASES.get(word, word)
-        if word not in FORMATS:
-            near = difflib.get_close_matches(word, FORMATS, 1)
-            hint = f"did you mean {near[0]}?" if near else f"the formats are {', '.join(FORMATS)}"
-            raise InputError(f"unknown format {format!r:.40}; {hint}")
+        word = format_named(format)
         if not isinstance(names, Mapping | None):
             raise InputError('names: a mapping is needed, such as {"flow_rate": "Q"}')
         if word == "json":

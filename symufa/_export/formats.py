@@ -1,10 +1,11 @@
 """The export formats, and which module writes each."""
 
+import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 
-from symufa._errors import ExportError
+from symufa._errors import ExportError, InputError
 
 # format -> (the ending of its files, the module that writes it for claims, inverses and derivations)
 FORMATS = {
@@ -24,6 +25,18 @@ FORMATS = {
     "csv": (".csv", None),
     "json": (".json", None),
 }
+_ALIASES = {"tex": "latex", "md": "markdown", "py": "python", "js": "javascript", "c99": "c"}
+
+
+def format_named(text: object) -> str:
+    """The key in FORMATS that a user means."""
+    word = str(text).strip().lower()
+    word = _ALIASES.get(word, word)
+    if word not in FORMATS:
+        near = difflib.get_close_matches(word, FORMATS, 1)
+        hint = f"did you mean {near[0]}?" if near else f"the formats are {', '.join(FORMATS)}"
+        raise InputError(f"unknown format {text!r:.40}; {hint}")
+    return word
 
 
 @dataclass(frozen=True)

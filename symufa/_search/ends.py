@@ -4,6 +4,7 @@ Each takes an inequality on a box that is open at that end, and gives a theorem 
 """
 
 from collections.abc import Iterator
+from math import lcm
 
 from flint import arb, fmpq
 
@@ -33,7 +34,7 @@ def near_end(prover: Prover, goal: Sign, name: str, side: int, work: int) -> The
     end = goal.box[name].end(side)
     plain = end is not None and _has_value(goal, name, end)
     strategies = (
-        (_factored, _toward, _isolated, _dominant)
+        (_factored, _unrooted, _toward, _isolated, _dominant)
         if plain
         else (_factored, _logarithms, _inverted, _dominant, _away, _isolated, _toward)
     )
@@ -135,6 +136,27 @@ def _inverted(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | Non
     if any(value_at(atom, at_zero) is None for atom in poly.atoms(form.top, form.bottom)):
         return None
     return prover.by(goal, "generalise", form.term(), new, 1 / var(name), values)
+
+
+def _unrooted(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
+    """Put u = |x - end|^(1/q) at an end where the term has such a root, and so is not smooth."""
+    interval, new = goal.box[name], rewriting.fresh_name(goal.box)
+    end, other = interval.end(side), interval.end(-side)
+    form, index = rewriting.normal_form(prover, goal), 1
+    if end is None or other is None:
+        return None
+    at_end = generic_point(goal.box) | {name: end}
+    for atom, e in {item for m in form.top for item in m if type(item[1]) is not int}:
+        if atom.variables == {name} and atom.op != "exp" and rough_sign(atom, at_end) == 0:
+            index = lcm(index, e.denominator)
+    if not 1 < index <= 12:
+        return None
+    inner = ((end - var(name)) * side) ** fmpq(1, index)
+    reach = rewriting.range_of(inner, goal.box).high
+    values = Interval(ZERO, reach, True, False)
+    outer = substitute(goal.term, {name: end - side * var(new) ** index})
+    outer = simplified(outer, goal.box.with_side(new, values))
+    return prover.by(goal, "generalise", outer, new, inner, values)
 
 
 def _dominant(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:

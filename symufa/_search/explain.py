@@ -55,7 +55,7 @@ def decisive(theorem: Theorem) -> Theorem:
     return theorem
 
 
-def _shown(x: Term) -> Term | Interval:
+def shown(x: Term) -> Term | Interval:
     if not any(node.op == "root" for node in subterms(x)):
         return x
     low, high = (exactly(end) for end in constant_span(x, 128)[:2])
@@ -68,7 +68,7 @@ def witness(theorem: Theorem) -> Witness:
     """Where the refuted statement fails."""
     step = decisive(theorem)
     point = dict(step.arguments[0])
-    found: Witness = {name: _shown(x) for name, x in point.items()}
+    found: Witness = {name: shown(x) for name, x in point.items()}
     if step.rule in ("crossing", "turn"):
         name = step.arguments[1] if step.rule == "crossing" else "t"
         found[name] = Interval(point[name], step.arguments[2])

@@ -220,7 +220,7 @@ def shared_subterm(prover: Prover, goal: Sign) -> Theorem | None:
             outer = replace(outer, {core: (var(name) - rest) / scale})
             outer = simplified(outer, goal.box.with_side(name, values))
         lost = goal.term.variables - outer.variables
-        if len(lost) > 1 or (lost and len(subterms(outer)) < size_of(goal.term) - 2):
+        if len(lost) > 1 or (lost and size_of(outer) < size_of(goal.term)):
             values = _exact_range(inner, goal.box) or values
             if theorem := prover.attempt(
                 400, prover.by, goal, "generalise", outer, name, inner, values

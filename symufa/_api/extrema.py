@@ -1,0 +1,193 @@
+"""`extrema`, and its result."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+from symufa._algebra.identities import is_defined
+from symufa._api.reading import Scope, read_digits, read_timeout
+from symufa._api.result import Result
+from symufa._api.saved import restore_finding, save_finding
+from symufa._api.value import Value
+from symufa._enclosure.bounds import constant_span
+from symufa._enclosure.intervals import INF, NINF
+from symufa._errors import DomainError, UndecidedError
+from symufa._inverse.digits import Enclosure, bits_for
+from symufa._inverse.values import certify
+from symufa._kernel.certificate import TermReader, TermWriter
+from symufa._kernel.statements import Defined, require
+from symufa._limits import time_left, time_limit
+from symufa._search.decide import decide
+from symufa._search.explain import judge, place_text, shown
+from symufa._search.extrema import (
+    Approach,
+    Extreme,
+    Extremes,
+    approach_statement,
+    bound_statement,
+    extremes,
+)
+from symufa._search.finding import Finding
+from symufa._search.numerals import rounded
+from symufa._search.records import Judgement
+from symufa._terms.box import Box
+from symufa._terms.term import Term
+from symufa._terms.text import show
+from symufa._terms.unfold import unfold
+from symufa._verdict import Verdict
+
+_NAMES = {-1: "infimum", 1: "supremum"}
+
+
+class Extrema(Result):
+    """The infimum and supremum of a formula on a box.
+
+    `proved` means that both have all their digits, and `refuted` that the formula is undefined
+    somewhere. When `unknown`, the values are still true enclosures, but wider.
+    """
+
+    _kind = "extrema"
+    _record: Extremes
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._record.judgement.verdict
+
+    @property
+    def reason(self) -> str:
+        return self._record.judgement.reason
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        """If refuted, a place where the formula is undefined."""
+        from symufa._api.proof import Proof
+
+        return Proof(self._record.judgement).witness
+
+    @cached_property
+    def infimum(self) -> Value:
+        """The greatest lower bound of the values that the formula takes on the box."""
+        return _value(self._record.infimum, self._record.digits)
+
+    @cached_property
+    def supremum(self) -> Value:
+        """The least upper bound of the values that the formula takes on the box."""
+        return _value(self._record.supremum, self._record.digits)
+
+    def __repr__(self) -> str:
+        return f"<Extrema {self.verdict}: infimum {self.infimum}, supremum {self.supremum}>"
+
+    def _save(self, terms: TermWriter) -> dict[str, Any]:
+        record = self._record
+        data = {
+            "f": show(record.f, True),
+            "on": {name: side.text(True) for name, side in record.box.items()},
+            "digits": record.digits,
+            "defined": save_finding(record.judgement.findings[0], terms),
+        }
+        for extreme in (record.infimum, record.supremum):
+            data[_NAMES[extreme.side]] = {
+                "bound": terms.data(extreme.bound),
+                "approach": terms.data(extreme.approach),
+                "findings": [save_finding(finding, terms) for finding in extreme.findings],
+            }
+        return data
+
+    @classmethod
+    def _restore(cls, data: dict[str, Any], terms: TermReader) -> Self:
+        f, box = _read(terms.value(data["f"], str), dict(data["on"]), None)
+        term = unfold(f)
+        defined = restore_finding(Defined(term, box, ()), data["defined"], terms)
+        found = (_restore_extreme(term, box, side, data[key], terms) for side, key in _NAMES.items())
+        return cls(_record(f, box, read_digits(data["digits"]), defined, *found))
+
+
+def _restore_extreme(term: Term, box: Box, side: int, data: Any, terms: TermReader) -> Extreme:
+    bound, approach, statements = terms.value(data["bound"], Term | None), None, []
+    constants = [] if bound is None else [bound]
+    if bound is not None:
+        statements.append(bound_statement(term, box, side, bound))
+    if data["approach"] is not None:
+        kind = tuple[tuple[tuple[str, Term], ...], Term | int]
+        approach = Approach(*terms.value(data["approach"], kind))
+        require([name for name, _ in approach.path] == list(box), "a path must name each variable")
+        require(approach.value != -side, "a path goes to the wrong infinity")
+        statements.append(approach_statement(term, box, approach))  # type: ignore[arg-type]
+        constants += [approach.value] if isinstance(approach.value, Term) else []
+    require(all(not c.variables and is_defined(c) for c in constants), "a bound is no constant")
+    pairs = zip(statements, data["findings"], strict=True)
+    findings = tuple(restore_finding(statement, saved, terms) for statement, saved in pairs)
+    require(all(finding.verdict for finding in findings), "a bound is not proved")
+    return Extreme(side, bound, approach, findings)
+
+
+def _value(extreme: Extreme, digits: int) -> Value:
+    exact = extreme.exact
+    if isinstance(exact, int):
+        infinity = INF if exact > 0 else NINF
+        return Value(Enclosure(infinity, infinity), digits, exact)
+    if exact is not None:
+        try:
+            return Value(certify(exact, digits), digits, exact)
+        except (DomainError, UndecidedError):
+            pass
+    bits = 2 * bits_for(digits) + 1200
+    low = NINF if extreme.low is None else constant_span(extreme.low, bits)[0]
+    high = INF if extreme.high is None else constant_span(extreme.high, bits)[1]
+    return Value(Enclosure(low, high), digits)
+
+
+def _describe(extreme: Extreme, digits: int) -> str:
+    name, at = _NAMES[extreme.side], extreme.at
+    if isinstance(extreme.exact, int):
+        return f"it is unbounded {'below' if extreme.side < 0 else 'above'}"
+    if not extreme.has_digits(digits):
+        low, high = rounded(extreme.low, -1, 10), rounded(extreme.high, 1, 10)
+        return f"the {name} is only known to lie in [{low}, {high}]"
+    if at is None:
+        return f"the {name} is approached in a limit"
+    if extreme.exact is None:
+        near = ", ".join(f"{variable} = {rounded(x)}" for variable, x in at.items())
+        return f"the {name} is met to {digits} digits near {near}"
+    return f"the {name} is reached {place_text({n: shown(x) for n, x in at.items()})}".strip()
+
+
+def _record(f: Term, box: Box, digits: int, defined: Finding, *found: Extreme) -> Extremes:
+    judgement = judge(defined)
+    if defined.verdict is Verdict.unknown:
+        reason = f"Not shown to be defined on the whole box: {defined.left_open}."
+        judgement = replace(judgement, reason=reason)
+    elif defined.verdict:
+        sharp = all(extreme.has_digits(digits) for extreme in found)
+        text = "; ".join(_describe(extreme, digits) for extreme in found)
+        verdict = Verdict.proved if sharp else Verdict.unknown
+        judgement = Judgement(verdict, f"{text[0].upper()}{text[1:]}.", None, (defined,))
+    return Extremes(f, box, digits, found[0], found[1], judgement)
+
+
+def _read(f: object, on: object, parameters: object) -> tuple[Term, Box]:
+    scope = Scope(on, parameters)
+    term = scope.formula("f", f)
+    return term, Box([*scope.inputs().items(), *scope.parameters.items()])
+
+
+def extrema(
+    f: Any, on: Any, *, digits: int = 30, parameters: Any = None, timeout: float | None = 10
+) -> Extrema:
+    """Enclose the infimum and supremum of f on the box, to so many digits, with proofs.
+
+    They may be infinite, and need not be reached. Parameters range over their intervals too.
+
+    >>> found = extrema("x*exp(-x)", on="[0, 5]", digits=10)
+    >>> found.supremum, found.supremum.exact
+    (0.3678794412, exp(-1))
+    """
+    with time_limit(read_timeout(timeout)):
+        digits = read_digits(digits)
+        typed, box = _read(f, on, parameters)
+        term = unfold(typed)
+        with time_limit(time_left() / 2):
+            defined = decide(Defined(term, box, ()))
+        refuted = defined.verdict is Verdict.refuted
+        found = (Extreme(-1), Extreme(1)) if refuted else extremes(term, box, digits)
+    return Extrema(_record(typed, box, digits, defined, *found))
