@@ -1,0 +1,68 @@
+"""σ⁻¹ in closed form: found by untrusted algebra, then proved by the kernel or dropped."""
+
+from contextlib import suppress
+
+from symufa._algebra.quotients import Singular
+from symufa._inverse.closed.composing import applied, cancelled
+from symufa._inverse.closed.fractions import tidy
+from symufa._inverse.closed.joining import Plan, joined
+from symufa._inverse.closed.proving import Proving
+from symufa._inverse.closed.scope import Y
+from symufa._inverse.closed.stretches import stretches
+from symufa._inverse.closed.writing import written
+from symufa._inverse.record import ClosedForm, Line
+from symufa._kernel.inversion import Inverts, inverts
+from symufa._kernel.statements import Rejected
+from symufa._limits import OutOfTime, TooLarge, time_left, time_limit
+from symufa._terms.box import Box, Interval
+from symufa._terms.term import T, Term, subterms
+from symufa._terms.unfold import unfold
+
+__all__ = ["applied", "cancelled", "closed_form", "derivation", "statement", "tidy", "written"]
+
+_GIVING_UP = (OutOfTime, Rejected, Singular, TooLarge, RecursionError)
+
+
+def statement(sigma: Term, branch: Interval, parameters: Box, expr: Term) -> Inverts:
+    """That `expr` inverts σ on the branch; both are as typed. Raises Rejected if `expr` holds t."""
+    return inverts(unfold(sigma), branch, parameters, unfold(expr))
+
+
+def closed_form(
+    sigma: Term, branch: Interval, parameters: Box, direction: int
+) -> ClosedForm | None:
+    """A proved formula in `y` for the inverse of σ, which rises (1) or falls (-1) on the branch.
+
+    None means that none was found and proved within half of the time that is left.
+
+    >>> from symufa._terms.box import POINT, REALS
+    >>> from symufa._terms.term import make
+    >>> closed_form(make("sigmoid", T), REALS, POINT, 1).expr
+    log(y/(1 - y))
+    """
+    with suppress(*_GIVING_UP), time_limit(time_left() / 2):
+        if plan := _plan(sigma, branch, parameters, direction):
+            goal = statement(sigma, branch, parameters, plan.expr)
+            return ClosedForm(plan.expr, plan.steps, Proving().whole(goal, plan.parts))
+    return None
+
+
+def derivation(
+    sigma: Term, branch: Interval, parameters: Box, direction: int, expr: Term
+) -> tuple[Line, ...]:
+    """The steps to a formula that is already proved; only its ends, if the search finds another."""
+    with suppress(*_GIVING_UP):
+        plan = _plan(sigma, branch, parameters, direction)
+        if plan and unfold(plan.expr) is unfold(expr):
+            return plan.steps
+    return Line("Set σ(t) equal to y", sigma, Y), Line("Solve for t", T, expr)
+
+
+def _plan(sigma: Term, branch: Interval, parameters: Box, direction: int) -> Plan | None:
+    core = unfold(sigma)
+    if not direction or "y" in core.variables:
+        return None
+    box = parameters.only(core.variables).with_side("t", branch)
+    found = stretches(core, branch, box)
+    plan = joined(sigma, core, found, box, direction) if found else None
+    return plan if plan and all(node.op != "root" for node in subterms(plan.expr)) else None

@@ -1,0 +1,187 @@
+"""Polynomial equations in t whose coefficients may hold y."""
+
+from math import comb, gcd
+
+from flint import fmpq, fmpq_poly
+
+from symufa._algebra import polynomials as poly
+from symufa._algebra.normal import simplified
+from symufa._algebra.polynomials import Poly
+from symufa._inverse.closed.fractions import MOST_DEGREE, by_power, expanded, length, moving
+from symufa._inverse.closed.peeling import arc
+from symufa._inverse.closed.scope import Quartic, Scope, Split
+from symufa._inverse.record import Line
+from symufa._kernel.inversion import ferrari_parts, resolvent
+from symufa._terms.term import ZERO, T, Term, add, make, mul, num, sqrt
+
+Coefficients = list[Term]  # lowest power first
+
+
+def solve_polynomial(scope: Scope, p: Poly, words: str) -> list[Line] | None:
+    """Lines from p = 0, which `words` lead to, to an equation with t on the left only."""
+    if not p or moving(p) != [T]:
+        return None
+    parts = [part for part, _ in poly.factor(p)[2] if moving(part)]
+    if len(parts) > 1:
+        parts = [part for part in parts if not scope.sign(poly.to_term(part))]
+    if not parts:
+        return None
+    groups = by_power(parts[0], T)
+    step = gcd(*groups)
+    if max(groups) > step * MOST_DEGREE:
+        return None
+    cs = [expanded(groups.get(k, {})) for k in range(0, max(groups) + 1, step)]
+    if scope.sign(cs[-1]) < 0:
+        cs = [scope.tidy(-c) for c in cs]
+    rest = _solve(scope, cs, T**step)
+    return rest and [Line(words, _written(cs, T**step), ZERO), *rest]
+
+
+def _written(cs: Coefficients, x: Term) -> Term:
+    return add(*(c * x**k for k, c in reversed(list(enumerate(cs)))))
+
+
+def _solve(scope: Scope, cs: Coefficients, x: Term) -> list[Line] | None:
+    n = len(cs) - 1
+    if n == 1:
+        return [Line("Solve the linear equation", x, scope.tidy(-cs[0] / cs[1]))]
+    if n == 2:
+        return [
+            Line("Take the quadratic's root that lies on the branch", x, _quadratic(scope, cs, x))
+        ]
+    if inner := _reciprocal(scope, cs, x) or _decomposed(cs, x):
+        rest = _solve(scope, *inner)
+        return rest and [Line("Group the terms", _written(*inner), ZERO), *rest]
+    if n > 4 and any("y" in c.variables for c in cs[2:]):
+        return None
+    shift = scope.tidy(cs[-2] / (n * cs[-1]))
+    ds = [
+        scope.tidy(
+            add(*(comb(j, k) * cs[j] * (-shift) ** (j - k) for j in range(k, n + 1))) / cs[n]
+        )
+        for k in range(n + 1)
+    ]
+    step = gcd(*(k for k, d in enumerate(ds) if d is not ZERO))
+    lines = [Line("Shift away the second term", _written(ds, x + shift), ZERO)] * (
+        shift is not ZERO
+    )
+    if step > 1 and "y" not in shift.variables:
+        rest = _solve(scope, ds[::step], (x + shift) ** step)
+        return rest and lines + rest
+    for factor in scope.factors(cs[-1]):
+        scope.keep_sign(factor, factor)
+    found = _chebyshev(scope, ds, x + shift) or (_ferrari(scope, ds, x + shift) if n == 4 else None)
+    return found and [*lines, Line(found[0], x, scope.tidy(found[1] - shift))]
+
+
+def _quadratic(scope: Scope, cs: Coefficients, x: Term) -> Term:
+    c, b, a = cs
+    radical = scope.root(b**2 - 4 * a * c, 2, 2 * a * x + b)
+    if scope.may_vanish(a):  # The school formula would be 0/0 there.
+        if not scope.may_vanish(a * x + b):
+            return scope.tidy(-2 * c / (b + radical))
+        for factor in scope.factors(a):
+            scope.keep_sign(factor, factor)
+    return scope.tidy((radical - b) / (2 * a))
+
+
+def _reciprocal(scope: Scope, cs: Coefficients, x: Term) -> tuple[Coefficients, Term] | None:
+    """A quartic as a quadratic in x + m/x."""
+    if len(cs) != 5 or cs[3] is ZERO:
+        return None
+    m = scope.tidy(cs[1] / cs[3])
+    if "y" in m.variables or scope.tidy(cs[0] - m**2 * cs[4]) is not ZERO or scope.may_vanish(x):
+        return None
+    return [scope.tidy(cs[2] - 2 * m * cs[4]), cs[3], cs[4]], x + m / x
+
+
+def _decomposed(cs: Coefficients, x: Term) -> tuple[Coefficients, Term] | None:
+    """A polynomial of degree above 4 as one in a polynomial of lower degree."""
+    n = len(cs) - 1
+    if n <= 4 or any(c.op != "num" for c in cs[1:]):
+        return None
+    p = fmpq_poly([0, *(c.value for c in cs[1:])])
+    for d in (d for d in range(2, n) if n % d == 0):
+        # The inner polynomial is fixed by the top d coefficients: its power must match them.
+        inner = fmpq_poly([0] * d + [1])
+        for k in range(1, d):
+            gap = (p / p[n] - inner ** (n // d))[n - k]
+            inner += fmpq_poly([0] * (d - k) + [gap / (n // d)])
+        rest, digits = p, []
+        while rest:
+            rest, digit = divmod(rest, inner)
+            digits.append(digit)
+        if all(digit.degree() <= 0 for digit in digits):
+            outer = [cs[0], *(num(digit[0]) for digit in digits[1:])]
+            return outer, _written([num(c) for c in inner.coeffs()], x)
+    return None
+
+
+def _chebyshev(scope: Scope, ds: Coefficients, x: Term) -> tuple[str, Term] | None:
+    """Solve Dₙ(x, a) = b, where Dₙ(u + a/u, a) = uⁿ + (a/u)ⁿ. Every cubic is of this kind."""
+    n = len(ds) - 1
+    a = scope.tidy(-ds[n - 2] / n)
+    model = [ZERO] * (n + 1)
+    for k in range(n // 2 + 1):
+        model[n - 2 * k] = num(n * comb(n - k, k), n - k) * (-a) ** k
+    if any(scope.tidy(d - m) is not ZERO for d, m in zip(ds[1:], model[1:], strict=True)):
+        return None
+    b = scope.tidy(model[0] - ds[0])
+    discriminant = scope.tidy(b**2 - 4 * a**n)
+    outside = scope.keep_sign(x**2 - 4 * a, discriminant) > 0
+    if outside and (a is ZERO or "y" in a.variables):
+        return ("Use Cardano's formula", _cardano(scope, a, b, x)) if n == 3 else None
+    r = _size(scope, a * scope.sign(a))
+    v, u = x / (2 * r), b / (2 * r**n)
+    law = "the triple-angle formula for" if n == 3 else f"the formula for {n} times an angle in"
+    if outside:
+        op = "sinh" if scope.sign(a) < 0 else "cosh"
+        side = 1 if op == "sinh" else scope.keep_sign(x)
+        if op == "sinh" and n % 2 == 0:
+            return None
+        angle = scope.call("a" + op, side**n * u, n * make("a" + op, side * v))
+        return f"Use {law} {op}", side * 2 * r * make(op, angle / n)
+    # An odd polynomial's middle arc reads best as a sine, and the arcs left of it as mirror images.
+    middle = n % 2 and not scope.floor(n * make("asin", v) / make("pi") + fmpq(1, 2))
+    op, side = ("sin", 1) if middle else ("cos", scope.sign(x) or 1)
+    turn = (-1) ** (n // 2) if middle else side**n
+    angle, _ = arc(scope, op, n * make("a" + op, side * v), scope.tidy(turn * u))
+    return f"Use {law} {op}", side * 2 * r * make(op, scope.tidy(angle / n))
+
+
+def _size(scope: Scope, square: Term) -> Term:
+    """The square root of a positive term, with no note of its worth."""
+    outside, inside = scope.whole_powers(square, 2)
+    return scope.tidy(scope.sign(outside) * outside * sqrt(inside))
+
+
+def _cardano(scope: Scope, a: Term, b: Term, x: Term) -> Term:
+    gap = sqrt(min(simplified(g := scope.in_t(x**2 - 4 * a), scope.box), g, key=length))
+    top, x_t, a_t = scope.outermost(), scope.in_t(x), scope.in_t(a)
+    half = top.root(b**2 / 4 - a**3, 2, (x_t**2 - a_t) * gap / 2)
+    ways = (1, -1) if scope.sign(half) > 0 else (-1, 1)
+    return add(*(top.call("cbrt", b / 2 + way * half, (x_t + way * gap) / 2) for way in ways))
+
+
+def _ferrari(scope: Scope, ds: Coefficients, x: Term) -> tuple[str, Term] | None:
+    r, q, p = ds[:3]
+    if q is ZERO:
+        return None
+    scope.keep_sign(q, q)
+    a, b = map(scope.tidy, resolvent(p, q, r))
+    discriminant = scope.tidy(b**2 / 4 - a**3)
+    if scope.changes_sign(discriminant):
+        raise Split(scope.in_t(discriminant), discriminant)
+    if scope.sign(discriminant) > 0:
+        half = _size(scope, discriminant)
+        z = add(*(make("cbrt", scope.tidy(b / 2 + way * half)) for way in (1, -1)))
+    else:
+        size = _size(scope, a)
+        z = mul(2 * size, make("cos", make("acos", scope.tidy(b / (2 * size**3))) / 3))
+    for signs in ((-1, 1), (1, 1), (-1, -1), (1, -1)):
+        node = ferrari_parts(z, p, q, *signs)[1]
+        if scope.is_zero(node - 2 * x):
+            scope.quartics[node] = Quartic(z, p, q, signs, scope.in_t(x))
+            scope.worth[node] = 2 * scope.in_t(x)
+            return "Use Ferrari's formula, with the root that lies on the branch", node / 2
+    return None

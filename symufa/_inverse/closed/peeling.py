@@ -1,0 +1,116 @@
+"""Undoing the outermost operation of a left side in which only one argument holds t."""
+
+from symufa._inverse.closed.fractions import is_negative
+from symufa._inverse.closed.scope import Scope
+from symufa._inverse.record import Line
+from symufa._terms.term import HALF, MINUS_ONE, PI, Term, add, is_integer, make, mul, num
+from symufa._terms.text import as_fraction, brief
+
+# One-to-one functions whose inverse has no other branch and is defined everywhere.
+_TOTAL = {
+    "asinh": "sinh", "acosh": "cosh", "atanh": "tanh", "asin": "sin", "acos": "cos", "erfinv": "erf",
+}  # fmt: skip
+_PARTIAL = {"sinh": "asinh", "tanh": "atanh", "erf": "erfinv", "atan": "tan"}
+
+
+def peel(scope: Scope, left: Term, right: Term) -> list[Line] | None:
+    """The equation with one operation moved to the right side."""
+    op, u = left.op, left.args[0]
+    if op in ("add", "mul"):
+        return _arithmetic(scope, left, right)
+    if op == "pow":
+        return _power(scope, left, right)
+    if op == "exp":
+        return _logarithm(scope, u, right)
+    if op in ("sin", "cos", "tan"):
+        return _period(scope, op, u, right)
+    if op == "log":
+        return [Line("Exponentiate", u, scope.tidy(make("exp", right)))]
+    if op == "cbrt":
+        return [Line("Cube both sides", u, scope.tidy(right**3))]
+    if op in _TOTAL:
+        found = right.args[0] if right.op == op else make(_TOTAL[op], right)
+        return [Line(f"Apply {_TOTAL[op]}", u, found)]
+    if op in _PARTIAL:
+        side = -1 if is_negative(right) else 1
+        found = side * scope.call(_PARTIAL[op], side * right, side * u)
+        return [Line(f"Apply {_PARTIAL[op]}", u, right.args[0] if right.op == op else found)]
+    if op == "erfc":
+        return [Line("Use erfc = 1 - erf, and apply erfinv", u, scope.call("erfinv", 1 - right, u))]
+    if op == "cosh":
+        side = scope.keep_sign(u)
+        words = f"Apply acosh, with {_signed(scope, u, side)}"
+        return [Line(words, u, side * scope.call("acosh", right, side * u))]
+    if op in ("lambertw", "lambertwm1"):
+        scope.keep_sign(u)  # The proof writes exp(W(u)) as u/W(u).
+        return [Line("Use the definition of W", u, scope.tidy(right * make("exp", right)))]
+    return None
+
+
+def _signed(scope: Scope, u: Term, side: int) -> str:
+    return f"{brief(scope.lift(u))} {'≥' if side > 0 else '≤'} 0"
+
+
+def _arithmetic(scope: Scope, left: Term, right: Term) -> list[Line] | None:
+    join = add if left.op == "add" else mul
+    fixed = [arg for arg in left.args if "t" not in arg.variables]
+    if not fixed:
+        return None
+    rest, c = join(*(arg for arg in left.args if "t" in arg.variables)), join(*fixed)
+    if left.op == "add":
+        words = f"Add {brief(-c)}" if is_negative(c) else f"Subtract {brief(c)}"
+        return [Line(words, rest, scope.tidy(right - c))]
+    inverse = scope.tidy(1 / c)
+    words = f"Divide by {brief(c)}" if as_fraction(inverse)[2] else f"Multiply by {brief(inverse)}"
+    return [Line("Negate" if c is MINUS_ONE else words, rest, scope.tidy(right * inverse))]
+
+
+def _power(scope: Scope, left: Term, right: Term) -> list[Line]:
+    u, p = left.args
+    if p.op == "num" and p.value < 0:
+        return [Line("Take reciprocals", u**-p, scope.tidy(1 / right))]
+    if is_integer(p):
+        n = int(p.value.p)
+        found = scope.tidy(scope.root(right, n, u))
+        words = {2: "Take the square root", 3: "Take the real cube root"}.get(n)
+        words = words or f"Take the root of order {n}"
+        if n % 2 == 0 and not scope.changes_sign(u):
+            words += f", with {_signed(scope, u, scope.sign(u))}"
+        return [Line(words, u, found)]
+    exponent = scope.tidy(1 / p)
+    words = "Square both sides" if p is HALF else f"Raise to the power {brief(exponent)}"
+    return [Line(words, u, scope.tidy(scope.power(right, exponent, u)))]
+
+
+def _logarithm(scope: Scope, u: Term, right: Term) -> list[Line]:
+    lines = []
+    below = as_fraction(right)[2]
+    if any("y" in part.variables for part in below) and (
+        is_negative(u) or not any(part.variables for part in as_fraction(right)[1])
+    ):
+        u, right = -u, scope.tidy(1 / right)
+        lines.append(Line("Take reciprocals", make("exp", u), right))
+    if right.op == "exp":
+        found = right.args[0]
+    elif right.op == "pow" and not is_integer(right.args[1]):
+        found = right.args[1] * scope.call("log", right.args[0], u / right.args[1])
+    else:
+        found = scope.call("log", right, u)
+    return [*lines, Line("Take logarithms", u, found)]
+
+
+def arc(scope: Scope, op: str, angle: Term, right: Term) -> tuple[Term, str]:
+    """The angle whose sin, cos or tan is `right`, and the half period that it lies in, in words."""
+    start = num(0) if op == "cos" else -HALF
+    k = scope.floor(angle / PI - start)
+    side = -1 if k % 2 and op != "tan" else 1
+    centre = PI * (k + (op == "cos" and side < 0))
+    odd = -1 if op != "cos" and is_negative(right) else 1
+    node = scope.call("a" + op, odd * right, odd * side * (angle - centre))
+    ends = f"{brief(PI * (start + k))} and {brief(PI * (start + k + 1))}"
+    return centre + odd * side * node, f"{brief(scope.lift(angle))} between {ends}"
+
+
+def _period(scope: Scope, op: str, u: Term, right: Term) -> list[Line]:
+    found, where = arc(scope, op, u, right)
+    return [Line(f"Apply a{op}, with {where}", u, found)]

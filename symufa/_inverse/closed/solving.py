@@ -1,0 +1,88 @@
+"""Solving left(t) = right(y) for t, one step at a time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symufa._algebra.normal import simplified
+from symufa._inverse.closed import eliminating, unknowns
+from symufa._inverse.closed.fractions import tidy
+from symufa._inverse.closed.peeling import peel
+from symufa._inverse.closed.scope import Scope
+from symufa._inverse.record import Line
+from symufa._limits import checkpoint
+from symufa._terms.term import T, Term, subterms
+from symufa._terms.text import brief
+
+_MOST_NODES = 300  # in a left side that holds t more than once
+_MOST_TRIES = 16  # such left sides in one search
+_MOVES = (
+    eliminating.algebraic,
+    eliminating.logarithms,
+    eliminating.arctangents,
+    eliminating.lambert,
+    eliminating.raised,
+)
+
+
+class Solver:
+    """One search, which is bounded by a count of tries and not by the clock."""
+
+    def __init__(self) -> None:
+        self.tries = 0
+        self.rewritten: set[tuple[Term, Term]] = set()
+
+    def solve(self, scope: Scope, left: Term, right: Term) -> list[Line] | None:
+        """Lines, in the true t, of which the last has this scope's t alone on the left."""
+        lines: list[Line] = []
+        while left is not T:
+            checkpoint()
+            if "t" not in left.variables:
+                return None
+            if (step := peel(scope, left, right)) is None:
+                rest = self._gather(scope, left, right)
+                return rest and lines + rest
+            lines += _lifted(scope, step)
+            left, right = step[-1].left, step[-1].right
+        return lines
+
+    def _gather(self, scope: Scope, left: Term, right: Term) -> list[Line] | None:
+        """Solve an equation in which t occurs in several places."""
+        self.tries += 1
+        if left.op not in ("add", "mul") or len(subterms(left)) > _MOST_NODES:
+            return None
+        for lines, nearer in self._advances(scope, left, right):
+            if self.tries > _MOST_TRIES:
+                break
+            if (rest := self.solve(scope, nearer, lines[-1].right)) is not None:
+                return lines + rest
+        return None
+
+    def _advances(self, scope: Scope, left: Term, right: Term) -> Iterator[tuple[list[Line], Term]]:
+        """Ways forward, the plainest first: their lines, and the left side that they reach."""
+        for change in (unknowns.shared, unknowns.exponential, unknowns.radical, unknowns.circular):
+            yield from self._changed(scope, change(scope, left), right)
+        for move in _MOVES:
+            checkpoint()
+            if step := move(scope, left, right):
+                yield _lifted(scope, step), step[-1].left
+        yield from self._changed(scope, unknowns.logarithm(scope, left), right)
+        normal = simplified(left, scope.own_box)
+        if (scope.meaning, normal) not in self.rewritten:
+            self.rewritten.add((scope.meaning, normal))
+            if (normal := tidy(normal)) is not left:
+                yield _lifted(scope, [Line("Rewrite the left side", normal, right)]), normal
+
+    def _changed(
+        self, scope: Scope, changes: Iterator[unknowns.Change], right: Term
+    ) -> Iterator[tuple[list[Line], Term]]:
+        for outer, inner in changes:
+            new = scope.inside(inner)
+            if (lines := self.solve(new, outer, right)) is not None:
+                words = f"Take {brief(new.meaning)} as the unknown"
+                yield [Line(words, new.lift(outer), right), *lines], inner
+
+
+def _lifted(scope: Scope, lines: list[Line]) -> list[Line]:
+    return [
+        replace(line, left=scope.lift(line.left), right=scope.lift(line.right)) for line in lines
+    ]

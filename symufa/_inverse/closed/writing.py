@@ -1,0 +1,51 @@
+"""The last touches to a formula, which change how it reads and not what it unfolds to."""
+
+from flint import fmpq, fmpz
+
+from symufa._inverse.closed.fractions import is_negative
+from symufa._terms.term import MINUS_ONE, ONE, Term, factors, make, mul, subterms
+from symufa._terms.text import decimal_text
+
+
+def written(term: Term) -> Term:
+    """`term` as a person types it: 1 - y, 10^y, 0.044715. Its domain and values are the same.
+
+    >>> from symufa._terms.term import T, num
+    >>> written(make("exp", T * make("log", num(10))) / (1 - T))
+    10^t/(1 - t)
+    """
+    new: dict[Term, Term] = {}
+    for node in subterms(term):
+        args = [new[arg] for arg in node.args]
+        if node.op == "add" and node.args[-1].op == "num" and _number_leads(node):
+            args.insert(0, args.pop())
+        if node.op == "num":
+            new[node] = _decimal(node.value) or node
+        elif node.op == "mul" and args[0].op == "num" and (under := _decimal(1 / args[0].value)):
+            new[node] = make("mul", *args[1:], make("pow", under, MINUS_ONE))
+        elif node.op == "exp" and (power := _power(node.args[0], new)):
+            new[node] = power
+        else:
+            new[node] = make(node.op, *args, value=node.value) if args else node
+    return new[term]
+
+
+def _number_leads(node: Term) -> bool:
+    first, last = node.args[0], node.args[-1]
+    return last.value > 0 and (is_negative(first) or (last is ONE and len(node.args) == 2))
+
+
+def _decimal(value: fmpq) -> Term | None:
+    """A long fraction as a decimal, if it is one and that is shorter."""
+    if not 1000 <= value.q < 2**1000 or fmpz(10) ** int(value.q.bit_length()) % value.q:
+        return None
+    return make("decimal", value=value) if len(decimal_text(value)) < len(str(value)) else None
+
+
+def _power(exponent: Term, new: dict[Term, Term]) -> Term | None:
+    """exp(v·log(u)) as u^v."""
+    logs = [part for part in factors(exponent) if part.op == "log"]
+    rest = mul(*(part for part in factors(exponent) if part.op != "log"))
+    if len(logs) != 1 or not rest.variables:
+        return None
+    return make("varpow", new[logs[0].args[0]], written(rest))
