@@ -1,1 +1,30 @@
-"""LaTeX and Markdown."""
+"""LaTeX and Markdown. One document is written from a record, and rendered to either."""
+
+from symufa._derivation.record import Solution
+from symufa._errors import ExportError
+from symufa._export.documents.claims import claim_document, judgement_document
+from symufa._export.documents.derivations import derivation_document
+from symufa._export.documents.extrema import extrema_document
+from symufa._export.documents.inverses import inverse_document
+from symufa._export.formats import Options
+from symufa._inverse.record import Inversion
+from symufa._search.extrema import Extremes
+from symufa._search.records import Claim, Judgement
+
+
+def export(record: object, format: str, options: Options) -> str:
+    """The record as "latex", "latex-fragment" or "markdown"."""
+    match record:
+        case Solution():
+            doc = derivation_document(record, options)
+        case Inversion():
+            doc = inverse_document(record, options)
+        case Claim():
+            doc = claim_document(record, options)
+        case Judgement():
+            doc = judgement_document(record, options)
+        case Extremes():
+            doc = extrema_document(record, options)
+        case _:
+            raise ExportError(f"this result has no {format} form")
+    return doc.render(format)

@@ -24,7 +24,7 @@ from symufa._export.documents.model import (
 )
 from symufa._export.documents.notation import exchanged, rewritten, span, symbol, tidy
 from symufa._export.documents.printer import Printer
-from symufa._export.documents.spelling import looks, spellings
+from symufa._export.documents.spelling import looks, spell, spellings
 from symufa._terms.box import Interval
 from symufa._terms.term import T, Term, num
 
@@ -119,6 +119,12 @@ class Document:
         self._taken.add(looks(tex))
         return symbol(tex)
 
+    def declare(self, variables: Iterable[str]) -> None:
+        """Give a letter to each variable that a proof brings in."""
+        for name in variables:
+            if name not in self._symbols:
+                self._symbols[name] = self.fresh(*"swpqvzabc").value
+
     def _numbered(self, stem: str) -> Term:
         numbers = self._counters.setdefault(stem, count(1))
         names = (f"{stem}_{{{k}}}" for k in numbers)
@@ -160,6 +166,13 @@ class Document:
     def fits(self, term: Term, room: float = LINE - 6) -> bool:
         """Whether it takes at most that many ems on one line."""
         return self._layout.inline(self._prepared(term), room) is not None
+
+    def is_short(self, term: Term) -> bool:
+        """Whether it can be displayed beside a short left side, with no break and no names."""
+        return self._layout.is_whole(self._prepared(term), LINE - 9)
+
+    def is_spelled_plainly(self, names: Iterable[str]) -> bool:
+        return all(self._symbols[name] == spell(name) for name in names)
 
     def table(
         self, header: Sequence[Part], rows: Iterable[Sequence[Part]], align: str = ""

@@ -67,6 +67,11 @@ class Layout:
         except _TooLong:
             return None
 
+    def is_whole(self, term: Term, room: float) -> bool:
+        """Whether it fits a display as it stands."""
+        short = self._unnamed(term, room)
+        return short is not None and width(self.printer.tex(short)) <= room
+
     def cell(self, term: Term, room: float) -> str:
         """The formula in one piece, with names for as much of it as need be."""
         short = self._shortened(term, room)
@@ -135,13 +140,21 @@ class Layout:
         """The most room that it takes in a display, inside a fraction or outside."""
         return max(width(self.printer.tex(node, style)) for style in (DISPLAYED, NESTED))
 
-    def _shortened(self, term: Term, room: float) -> Term:
-        """The term with names in it, so that each piece between two breaks fits the room."""
+    def _unnamed(self, term: Term, room: float) -> Term | None:
+        """The term, if each piece of it between two breaks fits the room."""
 
-        def as_it_is(_: Term, node: Term) -> Term:
+        def check(_: Term, node: Term) -> Term:
             if self._misfits(node := _regular(node), room):
                 raise _TooLong
             return node
+
+        try:
+            return rewritten(term, check)
+        except _TooLong:
+            return None
+
+    def _shortened(self, term: Term, room: float) -> Term:
+        """The term with as many names in it as make each piece fit."""
 
         def with_names(_: Term, node: Term) -> Term:
             node = _regular(node)
@@ -158,10 +171,7 @@ class Layout:
                 node = self._naming(node, misfits)
             return node
 
-        try:
-            return rewritten(term, as_it_is)
-        except _TooLong:
-            return rewritten(term, with_names)
+        return self._unnamed(term, room) or rewritten(term, with_names)
 
     def _misfits(self, node: Term, room: float) -> list[Term]:
         """The arguments to name next, if the node is too large."""

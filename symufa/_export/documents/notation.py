@@ -37,6 +37,10 @@ def chain(*parts: Term | Interval | str) -> Term:
     return make("chain", *sides, value=parts[1::2])  # type: ignore[arg-type]
 
 
+def equal(*sides: Term) -> Term:
+    return make("chain", *sides, value=("=",) * (len(sides) - 1))
+
+
 def listing(items: Iterable[Term]) -> Term:
     """Items with commas between them."""
     return make("listing", *items)

@@ -1,0 +1,78 @@
+"""Claims, and single hypotheses, with their proofs or counterexamples."""
+
+from symufa._export.documents.counterexamples import counterexample
+from symufa._export.documents.document import Document, Part, Shown, series
+from symufa._export.documents.glossary import define
+from symufa._export.documents.model import Strong
+from symufa._export.documents.notation import chain, memberships
+from symufa._export.documents.proofs import tell
+from symufa._export.documents.prose import Prose
+from symufa._export.documents.statements import stated, variables_in
+from symufa._export.formats import Options
+from symufa._kernel.statements import Sign
+from symufa._kernel.theorem import Theorem
+from symufa._search.records import Claim, Judgement
+from symufa._terms.box import POINT
+from symufa._terms.term import T, Term
+from symufa._verdict import Verdict
+
+_DIGITS = 6
+_TITLES = {Verdict.proved: "proved", Verdict.refuted: "refuted", Verdict.unknown: "left open"}
+NOT_PROVED = Strong("Neither proved nor refuted.")
+
+
+def _failed_sides(claim: Claim, theorem: Theorem) -> tuple[Term, Term] | None:
+    """The two sides whose comparison is refuted; None if it is a side's domain that fails."""
+    if theorem.rule != "one_fails":
+        return None
+    parts = theorem.statement.statement.parts  # type: ignore[attr-defined]
+    index = theorem.arguments[0] - len(parts)
+    if not isinstance(parts[index], Sign):
+        return None
+    return claim.sides[index - 1], claim.sides[index]
+
+
+def claim_document(claim: Claim, options: Options) -> Document:
+    judgement = claim.judgement
+    doc = Document(f"An inequality, {_TITLES[judgement.verdict]}", claim.box, options.names)
+    links = zip(claim.relations, claim.sides[1:], strict=True)
+    formula = chain(claim.sides[0], *(part for link in links for part in link))
+    scope: Part = [" For all ", series(memberships(claim.box)), ","] if claim.box else []
+    doc.say("{}{} {}.", Strong("Claim."), scope, Shown(formula))
+    with doc.binding({T: doc.fresh("t", "s") if "t" not in claim.box else T}):
+        define(doc, *claim.sides)
+    theorem = next((finding.theorem for finding in judgement.findings), None)
+    if theorem is None or judgement.verdict is Verdict.unknown:
+        doc.say("{} {}", NOT_PROVED, Prose(doc, {}).sentence(judgement.reason))
+    elif judgement.verdict:
+        tell(doc, theorem, claim.box)
+    else:
+        sides = _failed_sides(claim, theorem)
+        link: Part = []
+        if sides and len(claim.sides) > 2:
+            relation = claim.relations[
+                theorem.arguments[0] - len(theorem.statement.statement.parts)
+            ]  # type: ignore[attr-defined]
+            link = [" Consider the part ", chain(sides[0], relation, sides[1]), "."]
+        words = counterexample(theorem, options.digits or _DIGITS, sides)
+        doc.say("{} The claim is false.{} {}", Strong("Counterexample."), link, words)
+    return doc
+
+
+def judgement_document(judgement: Judgement, options: Options) -> Document:
+    """One hypothesis: its reason, then each statement that decides it."""
+    findings = list(dict.fromkeys(f for f in judgement.findings if f.verdict is judgement.verdict))
+    names = [name for finding in judgement.findings for name in variables_in(finding.statement)]
+    variables = dict.fromkeys([*names, *(judgement.witness or ())])
+    doc = Document(f"A hypothesis, {_TITLES[judgement.verdict]}", variables, options.names)
+    doc.say("{}", Prose(doc, {}).sentence(judgement.reason))
+    for finding in findings:
+        doc.say("{} {}.", Strong("Claim:"), stated(finding.statement, POINT))
+        if finding.theorem is None:
+            doc.say("{}", NOT_PROVED)
+        elif finding.verdict:
+            tell(doc, finding.theorem)
+        else:
+            words = counterexample(finding.theorem, options.digits or _DIGITS)
+            doc.say("{} {}", Strong("Counterexample."), words)
+    return doc

@@ -1,0 +1,33 @@
+"""What the less familiar functions in a document are."""
+
+from symufa._export.documents.document import Document, Shown, series
+from symufa._export.documents.notation import chain, symbol
+from symufa._terms.catalogue import ACTIVATIONS
+from symufa._terms.term import T, Term, make, subterms
+from symufa._terms.unfold import definition
+
+_SPECIAL = {
+    "lambertw": (r"\operatorname{W}_{0}", "the principal branch of Lambert's function"),
+    "lambertwm1": (r"\operatorname{W}_{-1}", "the lower real branch of Lambert's function"),
+    "polygamma": (r"\psi^{(n)}", "the polygamma function"),
+}
+
+
+def define(doc: Document, *terms: Term) -> None:
+    """Define the activations and the special functions that these terms call by name."""
+    used = dict.fromkeys(node.op for node in subterms(*terms))
+    if activations := [chain(make(op, T), "=", definition(op)) for op in used if op in ACTIVATIONS]:
+        doc.say("Here {}.", Shown(*activations) if activations[1:] else activations)
+    if special := [
+        [symbol(_SPECIAL[op][0]), f" is {_SPECIAL[op][1]}"] for op in used if op in _SPECIAL
+    ]:
+        doc.say("Here {}.", series(special))
+
+
+def spelled_out(name: Term, function: Term) -> tuple[Term, list[Term]]:
+    """σ(t) = sigmoid(t) = its formula; and the terms in that which `define` should still see."""
+    if function.op not in ACTIVATIONS or function.args[0] is not T:
+        return chain(name, "=", function), [function]
+    if function.op == "identity":
+        return chain(name, "=", T), []
+    return chain(name, "=", function, "=", definition(function.op)), []

@@ -1,0 +1,60 @@
+"""The symbols of a derivation, chosen so that none looks like a variable of the problem."""
+
+from symufa._derivation.record import Solution
+from symufa._export.documents.document import Document
+from symufa._export.documents.inverses import Activation
+from symufa._export.documents.notation import call, symbol
+from symufa._export.documents.prose import Prose
+from symufa._terms.term import Term, var
+
+_CHOICES = {
+    "f": ("f", "F"), "g": ("g", "h"), "z": ("z", r"\zeta"), "α": (r"\alpha", "A"),
+    "δ": (r"\delta", "w"), "σ": (r"\sigma", r"\varphi"), "Θ": (r"\Theta", r"\Psi"),
+    "D": ("D", r"\Omega"), "J": ("J", "I"), "t": ("t", "s"), "y": ("y", "v", "w"),
+}  # fmt: skip
+_MOST_ARGUMENTS = 3
+
+
+def indexed(base: Term, index: object) -> Term:
+    return symbol(f"{base.value}_{{{index}}}")
+
+
+class Setting:
+    """A document about one solution. Outputs are numbered only if there are several."""
+
+    def __init__(self, doc: Document, solution: Solution) -> None:
+        self.doc, self.solution = doc, solution
+        own = self._own = {name: doc.fresh(*choices) for name, choices in _CHOICES.items()}
+        self.g, self.z, self.alpha, self.delta, self.box = (own[name] for name in "gzαδD")
+        inputs = [var(name) for name in solution.problem.inputs]
+        short = len(inputs) <= _MOST_ARGUMENTS and doc.fits(call("f", *inputs), 7.5)
+        self.inputs = inputs
+        self.arguments = inputs if short else [doc.fresh(r"\mathbf{x}", r"\mathbf{p}")]
+        self.f, self.theta = self._each("f"), self._each("Θ")
+        # Outputs that all have one σ on one branch share its symbols.
+        self._shared = len({(i.sigma, i.branch) for i in solution.inversions}) == 1
+        sigmas, branches = self._each("σ", self._shared), self._each("J", self._shared)
+        self.activations = [
+            Activation(doc, inversion, sigma, branch, own["t"], own["y"])
+            for inversion, sigma, branch in zip(solution.inversions, sigmas, branches, strict=True)
+        ]
+        in_reasons = dict(own)
+        for name, symbols in (("f", self.f), ("Θ", self.theta), ("σ", sigmas)):
+            in_reasons |= {f"{name}{j}": each for j, each in enumerate(symbols, 1)}
+        in_reasons |= {f"δ{k}": indexed(self.delta, k) for k in range(1, len(inputs) + 1)}
+        self.prose = Prose(doc, in_reasons)
+
+    def _each(self, name: str, shared: bool = False) -> list[Term]:
+        base, count = self._own[name], len(self.solution.problem.f)
+        return [base if shared or count == 1 else indexed(base, j + 1) for j in range(count)]
+
+    def general(self, name: str) -> Term:
+        """The symbol for any one output's f, σ, J or Θ."""
+        single = len(self.f) == 1 or (self._shared and name in "σJ")
+        return self._own[name] if single else indexed(self._own[name], "j")
+
+    def distinct(self) -> list[Activation]:
+        return self.activations[:1] if self._shared else self.activations
+
+    def at_x(self, function: Term) -> Term:
+        return call(function, *self.arguments)

@@ -1,0 +1,105 @@
+"""The kernel's statements as a reader would write them."""
+
+from symufa._export.documents.document import Part, phrase, series
+from symufa._export.documents.notation import (
+    chain,
+    infinity,
+    is_negative,
+    memberships,
+    opposite,
+    tidy,
+)
+from symufa._kernel.statements import (
+    All,
+    Analytic,
+    Continuous,
+    Covered,
+    Defined,
+    Monotone,
+    Not,
+    OnRegion,
+    Sign,
+    Statement,
+    Tends,
+)
+from symufa._terms.box import Box
+from symufa._terms.domain import MIRRORED
+from symufa._terms.term import MINUS_ONE, ZERO, T, Term, make, summands, var
+
+DIRECTIONS = {1: "increasing", -1: "decreasing", 0: "monotone"}
+
+
+def comparison(term: Term, relation: str) -> Term:
+    """`term relation 0`, with what is subtracted moved to the other side.
+
+    >>> from symufa._export.documents.printer import Printer
+    >>> print(Printer({}).tex(comparison(make("exp", T) - (T + 1), ">=")))
+    e^{t} \\ge t + 1
+    """
+    parts: list[Term] = []
+    for part in summands(term):
+        negated = part.op == "mul" and part.args[0] is MINUS_ONE and len(part.args) == 2
+        parts += map(opposite, summands(part.args[1])) if negated else [part]
+    left = [part for part in parts if not is_negative(part)]
+    right = [opposite(part) for part in parts if is_negative(part)]
+    if not any(part.variables for part in left) and any(part.variables for part in right):
+        left, right, relation = right, left, MIRRORED[relation]
+    first, last = (
+        tidy(make("add", *side) if side[1:] else side[0] if side else ZERO)
+        for side in (left, right)
+    )
+    return chain(first, relation, last)
+
+
+def region(statement: OnRegion, usual: Box) -> list[Part]:
+    """ " for x ∈ [0, 1] where x ≠ y", without the sides that are as usual."""
+    used = statement.term.variables.union(*(atom.term.variables for atom in statement.given))
+    sides = Box((n, side) for n, side in statement.box.only(used).items() if usual.get(n) != side)
+    parts: list[Part] = []
+    if sides:
+        at = all(side.is_point for side in sides.values())
+        parts += [" at " if at else " for ", series(memberships(sides))]
+    if statement.given:
+        parts += [" where ", series([comparison(*atom) for atom in statement.given])]
+    return parts
+
+
+def stated(statement: Statement, usual: Box) -> list[Part]:
+    """The statement as a clause."""
+    if isinstance(statement, All):
+        return series([stated(part, usual) for part in statement.parts])
+    if isinstance(statement, Not):
+        return ["it is false that ", stated(statement.statement, usual)]
+    if not isinstance(statement, OnRegion):
+        return ["the statement holds"]
+    term, where = tidy(statement.term), region(statement, usual)
+    match statement:
+        case Sign(relation=relation):
+            return [comparison(statement.term, relation), where]
+        case Defined():
+            return [term, " is defined", where]
+        case Continuous():
+            return [term, " is defined and continuous", where]
+        case Analytic(name=name):
+            return phrase("{} is analytic in {}{}", term, var(name), where)
+        case Monotone(direction=direction):
+            words = f"{{}} is continuous and strictly {DIRECTIONS[direction]} in {{}}{{}}"
+            return phrase(words, term, T, where)
+        case Covered(sigma=sigma, branch=branch):
+            target = phrase("{} takes for {}", tidy(sigma), chain(T, "in", branch))
+            return phrase("the values of {}{} are among those that {}", term, where, target)
+        case Tends(name=name, side=side, value=value):
+            end = statement.box[name].end(side) or infinity(side)
+            limit = tidy(value) if isinstance(value, Term) else infinity(value)
+            return [chain(term, "to", limit), " as ", chain(var(name), "to", tidy(end))]
+    return [term, " is as stated", where]
+
+
+def variables_in(statement: Statement) -> list[str]:
+    """The variables that a statement speaks of."""
+    if isinstance(statement, All):
+        return [name for part in statement.parts for name in variables_in(part)]
+    if isinstance(statement, Not):
+        return variables_in(statement.statement)
+    own = ["t"] * isinstance(statement, Covered)
+    return [*statement.box, *own] if isinstance(statement, OnRegion) else []
