@@ -1,0 +1,128 @@
+"""A certified number, as users see it."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from flint import arb
+
+from symufa._algebra.normal import simplified
+from symufa._enclosure.intervals import NIL
+from symufa._enclosure.program import exactly
+from symufa._inverse.digits import Enclosure
+from symufa._inverse.exact import settled, without_inverses
+from symufa._inverse.wording import has_closed_form
+from symufa._terms.box import POINT, Interval
+from symufa._terms.term import Term, num, substitute, subterms
+
+
+def sympy_of(term: Term) -> Any:
+    """The SymPy expression for a term, with a function that prints as σ⁻¹ for a numeric inverse."""
+    from symufa._api.symbolic import special
+    from symufa._terms.bridge import to_sympy
+
+    return to_sympy(term, special)
+
+
+def sympy_interval(interval: Interval) -> Any:
+    from symufa._api.symbolic import special
+    from symufa._terms.bridge import interval_to_sympy
+
+    return interval_to_sympy(interval, special)
+
+
+def mpf_of(x: arb) -> Any:
+    """An exact arb as an mpmath number with all its bits, whatever `mp.prec` is."""
+    from mpmath import mp
+
+    return mp.make_mpf(x._mpf_) if x.is_finite() else mp.inf if x > NIL else mp.ninf
+
+
+class Value:
+    """A real number, or an infinity, that is proved to lie between `lower` and `upper`.
+
+    upper - lower is at most 10^-digits × |value|. A number that can't be told from 0 is enclosed
+    with 0 to within 10^-(digits + 300), and prints as in `0e-350`. `str` gives the correctly
+    rounded digits; `float`, `mpmath.mpf` and `sympy.sympify` convert it.
+    """
+
+    __module__ = "symufa"
+    _enclosure: Enclosure
+    _digits: int
+    _term: Term | int | None
+    _point: dict[str, Term] | None
+
+    def __init__(
+        self,
+        enclosure: Enclosure,
+        digits: int,
+        term: Term | int | None = None,
+        point: dict[str, Term] | None = None,
+    ) -> None:
+        # The core term is the number itself, once `point` is put in; that waits for `exact`.
+        self.__dict__.update(_enclosure=enclosure, _digits=digits, _term=term, _point=point)
+
+    def __setattr__(self, name: str, value: object = None) -> None:
+        raise AttributeError("a value can't be changed")
+
+    __delattr__ = __setattr__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Value, (self._enclosure, self._digits, self._term, self._point)
+
+    @property
+    def lower(self) -> Any:
+        """An exact mpmath.mpf that is not above the number."""
+        return mpf_of(self._enclosure.low)
+
+    @property
+    def upper(self) -> Any:
+        """An exact mpmath.mpf that is not below the number."""
+        return mpf_of(self._enclosure.high)
+
+    @cached_property
+    def exact(self) -> Any:
+        """The SymPy number, where there is a closed form; else None."""
+        low, high = self._enclosure.low, self._enclosure.high
+        if low == high and not low.is_finite():
+            return self._sympy_()
+        if low == high and (rational := exactly(low)) is not None:
+            return sympy_of(num(rational))
+        if not isinstance(self._term, Term):
+            return None
+        term = without_inverses(settled(substitute(self._term, self._point or {}), 256))
+        if term is None:
+            return None
+        forms = [form for form in (term, simplified(term, POINT)) if has_closed_form(form)]
+        return sympy_of(min(forms, key=lambda form: len(subterms(form)))) if forms else None
+
+    @cached_property
+    def _text(self) -> str:
+        return self._enclosure.text(self._digits)
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_latex_(self) -> str | None:
+        text = re.sub(r"e(-?\d+)", r" \\times 10^{\1}", self._text).replace("oo", r"\infty")
+        return f"${text}$" if len(text) < 200 else None
+
+    def __float__(self) -> float:
+        return float(self._enclosure)
+
+    def _mpmath_(self, bits: int, rounding: str) -> Any:
+        return mpf_of(self._enclosure.middle())
+
+    def _sympy_(self) -> Any:
+        import sympy
+
+        return sympy.Float(mpf_of(self._enclosure.middle()), max(self._digits, 15))
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the two have the same bounds. That does not make the numbers equal."""
+        if not isinstance(other, Value):
+            return NotImplemented
+        return self._enclosure.ends() == other._enclosure.ends()
+
+    def __hash__(self) -> int:
+        return hash(self._enclosure.ends())
