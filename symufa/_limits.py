@@ -43,6 +43,16 @@ def time_limit(seconds: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
+@contextmanager
+def grace(seconds: float) -> Iterator[None]:
+    """Put the deadline off until `seconds` from now, for work that no answer can do without."""
+    token = _deadline.set(max(_deadline.get(), time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
 def time_left() -> float:
     """Seconds until the deadline: negative once it has passed, infinite if there is none."""
     return _deadline.get() - time.monotonic()

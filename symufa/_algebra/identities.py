@@ -56,7 +56,7 @@ def _constant_is_zero(algebra: Algebra, p: Poly) -> bool:
         if node.op == "root" and constant_ball(node, 64) is not None:
             # g(root) = 0. If p holds all the factors of that but a nonzero one, p is 0 as well.
             relation = algebra.form(substitute(node.value[0], {"t": node})).top
-            if relation and numeric_sign(poly.to_term(poly.cancel(relation, p)[0]), 1024):
+            if relation and numeric_sign(poly.to_term(_without_factors_of(relation, p)), 1024):
                 return True
     algebraic = {atom for atom in atoms if _separation(atom) is not None}
     groups: dict[Monomial, Poly] = defaultdict(dict)
@@ -64,6 +64,13 @@ def _constant_is_zero(algebra: Algebra, p: Poly) -> bool:
         rest = tuple(item for item in m if item[0] not in algebraic)
         groups[rest][tuple(item for item in m if item[0] in algebraic)] = c
     return all(_algebraic_is_zero(poly.to_term(group)) for group in groups.values())
+
+
+def _without_factors_of(a: Poly, b: Poly) -> Poly:
+    """a divided by some factors, each of which makes b zero wherever it is zero itself."""
+    a, in_b = poly.cancel(a, b)[0], {atom for atom, e in poly.content(b) if e > 0}
+    shared = tuple((atom, e) for atom, e in poly.content(a) if e > 0 and atom in in_b)
+    return poly.scaled(a, 1, poly.inverted(shared))
 
 
 def _algebraic_is_zero(term: Term) -> bool:
@@ -142,7 +149,8 @@ def exact_sign(term: Term) -> int | None:
     """The sign of a constant, supposing that it is defined; None if it can't be told."""
     if term.op == "num":
         return numeric_sign(term)
-    for bits in (64, 256, 1024, 4096, 1 << 14):
+    slow = any(node.op in ("gamma", "polygamma", "erfinv", "root") for node in subterms(term))
+    for bits in (64, 256, 1024, 4096, 1 << 14)[: 3 if slow else None]:
         low, high, level = constant_span(term, bits)
         if level == NOWHERE:
             return None

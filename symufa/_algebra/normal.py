@@ -5,6 +5,7 @@ A law with a side condition, such as √(ab) = √a·√b, is used only where bo
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
@@ -16,8 +17,8 @@ from symufa._algebra.polynomials import UNIT, Exponent, Monomial, Poly
 from symufa._algebra.quotients import NOUGHT, WHOLE, Field, Form, Singular, number
 from symufa._enclosure.bounds import NEGATIVE, POSITIVE, ZERO_SIGN, enclose, signs
 from symufa._limits import MAX_EXPONENT_BITS, TooLarge, checkpoint
-from symufa._terms.box import Box
-from symufa._terms.term import PI, Term, make, num
+from symufa._terms.box import POINT, Box
+from symufa._terms.term import PI, Term, make, num, subterms
 
 _HALF = Fraction(1, 2)
 _Factor = tuple[Form, Exponent, int]  # a base, its exponent, and the signs that it may take
@@ -419,7 +420,6 @@ def multiplied_out(term: Term, box: Box) -> tuple[Algebra, Form] | None:
 def simplified(term: Term, box: Box) -> Term:
     """The normal form as a term: defined, and equal to `term`, wherever `term` is on the box.
 
-    >>> from symufa._terms.box import POINT
     >>> from symufa._terms.term import E
     >>> simplified(make("log", num(8) * E) - make("sin", PI / 2), POINT)
     3*log(2)
@@ -428,3 +428,12 @@ def simplified(term: Term, box: Box) -> Term:
         return algebra_on(box).form(term).term()
     except (Singular, TooLarge):
         return term
+
+
+def shortest(constant: Term) -> Term:
+    """The shortest form found for a constant that is defined."""
+    forms = [simplified(constant, POINT), constant]
+    with suppress(Singular, TooLarge):
+        if expanded := multiplied_out(constant, POINT):
+            forms.append(expanded[1].term())
+    return min(forms, key=lambda form: len(subterms(form)))

@@ -98,7 +98,9 @@ class Extrema(Result):
         f, box = _read(terms.value(data["f"], str), dict(data["on"]), None)
         term = unfold(f)
         defined = restore_finding(Defined(term, box, ()), data["defined"], terms)
-        found = (_restore_extreme(term, box, side, data[key], terms) for side, key in _NAMES.items())
+        found = (
+            _restore_extreme(term, box, side, data[key], terms) for side, key in _NAMES.items()
+        )
         return cls(_record(f, box, read_digits(data["digits"]), defined, *found))
 
 
@@ -146,10 +148,12 @@ def _describe(extreme: Extreme, digits: int) -> str:
         return f"the {name} is only known to lie in [{low}, {high}]"
     if at is None:
         return f"the {name} is approached in a limit"
+    near = ", ".join(f"{variable} = {rounded(x)}" for variable, x in at.items())
+    if not all(isinstance(shown(x), Term) for x in at.values()) and extreme.exact is not None:
+        return f"the {name} is reached near {near}"
     if extreme.exact is None:
-        near = ", ".join(f"{variable} = {rounded(x)}" for variable, x in at.items())
         return f"the {name} is met to {digits} digits near {near}"
-    return f"the {name} is reached {place_text({n: shown(x) for n, x in at.items()})}".strip()
+    return f"the {name} is reached {place_text(dict(at))}".strip()
 
 
 def _record(f: Term, box: Box, digits: int, defined: Finding, *found: Extreme) -> Extremes:

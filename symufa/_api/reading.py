@@ -13,7 +13,7 @@ from flint import fmpq
 
 from symufa._algebra.identities import compare, is_defined
 from symufa._errors import InputError, point_at
-from symufa._limits import MAX_DIGITS, TooLarge
+from symufa._limits import MAX_DIGITS, OutOfTime, TooLarge, grace
 from symufa._terms.box import Box, Interval
 from symufa._terms.catalogue import SPELLINGS
 from symufa._terms.parser import (
@@ -28,15 +28,18 @@ from symufa._terms.text import brief
 from symufa._terms.tokens import tokenize
 from symufa._terms.unfold import unfold
 
+_READING_SECONDS = 5  # for checking the constants of one argument, however short the timeout
+
 
 @contextmanager
 def argument(name: str) -> Iterator[None]:
     """Put the argument's name in front of the faults found while reading it."""
     try:
-        yield
+        with grace(_READING_SECONDS):
+            yield
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    except (TooLarge, RecursionError):
+    except (TooLarge, RecursionError, OutOfTime):
         raise InputError(f"{name}: it is too large or too deeply nested") from None
 
 

@@ -132,7 +132,12 @@ class Program:
             registers[i] = variables[name]
         watched = len(steps) > _WATCHED or ctx.prec > _WATCHED or ctx.cap > 40
         for i, function, args in steps:
-            registers[i] = _apply(function, [registers[k] for k in args])
+            if len(args) == 2 and (function is series.add or function is series.mul):
+                a, b = registers[args[0]], registers[args[1]]
+                if a is not None and b is not None:
+                    registers[i] = a + b if function is series.add else a * b
+            else:
+                registers[i] = _apply(function, [registers[k] for k in args])
             if watched:
                 checkpoint()
         return [registers[i] for i in self.outputs]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, arb_series
 
-from symufa._enclosure.bounds import side_span
+from symufa._enclosure.bounds import constant_ball, side_span
 from symufa._enclosure.intervals import NIL, NINF, down, up
 from symufa._enclosure.program import Program, flatten
 from symufa._limits import checkpoint, precision
@@ -68,6 +68,30 @@ def taylor_bound(term: Term, box: Box, order: int, bits: int, halvings: int = 0)
             halved = _least_by_halving(arb_poly(found) - remainder, halvings)
             low = halved if halved > low else low
         return Bound(low, found[0], remainder)
+
+
+def rises_from_contact(
+    term: Term, box: Box, side: int, vanishing: int, order: int, bits: int
+) -> bool:
+    """Whether a term in one variable is analytic on the box, and positive off one finite end.
+
+    It is for the caller to show that the first `vanishing` Taylor coefficients there are zero.
+    """
+    ((name, interval),) = box.items()
+    end, (low, high, _) = interval.end(side), side_span(interval, bits)
+    start = end and constant_ball(end, bits)
+    if start is None or not 0 < vanishing < order:
+        return False
+    program = flatten(term)
+    with precision(bits, order + 1):
+        reach = up(high - low) * -side  # x = end + reach·u, for u in [0, 1]
+        found = program.coefficients({name: arb_series([start, reach], prec=order)}, order)
+        whole = arb_series([low.union(high), reach], prec=order + 1)
+        rest = program.coefficients({name: whole}, order + 1)
+        if found is None or rest is None:
+            return False
+        quotient = arb_poly([*found[vanishing:], down(rest[order])])  # at most term/u^vanishing
+        return _least_by_halving(quotient(_HALVES[1]), 40) > NIL
 
 
 def _parabola(slope: arb, bend: arb) -> arb:

@@ -6,6 +6,7 @@ from symufa._algebra.limits import limit
 from symufa._enclosure.bounds import enclose_all
 from symufa._enclosure.intervals import NIL
 from symufa._enclosure.program import flatten
+from symufa._enclosure.taylor import rises_from_contact
 from symufa._kernel.checks import (
     apart_from,
     facing,
@@ -29,7 +30,7 @@ from symufa._kernel.statements import (
     within,
 )
 from symufa._limits import precision
-from symufa._terms.box import Box
+from symufa._terms.box import POINT, Box
 from symufa._terms.derivative import derivative
 from symufa._terms.term import Term, add, substitute, var
 
@@ -71,6 +72,24 @@ def from_end(goal: Sign, name: str, side: int, by_limit: bool, by_slope: bool) -
         Analytic(term, inside, given, name),
         facing(goal, derivative(term, name), inside, given, slope),
     ]
+
+
+def contact(goal: Sign, side: int, vanishing: int, order: int, bits: int) -> list[Statement]:
+    """In one variable: the first derivatives are exactly zero at an end, so the Taylor form about
+    that end is a power of the distance times a polynomial, and that has the right sign."""
+    require_side(side)
+    require(len(goal.box) == 1 and order <= 200 and 8 <= bits <= 1 << 16, "a setting is out of range")
+    f, strict = upright(goal)
+    ((name, interval),) = goal.box.items()
+    end = interval.end(side)
+    if end is None or (strict and not interval.is_open(side)):
+        raise Rejected("the end must be finite, and open if the inequality is strict")
+    require(rises_from_contact(f, goal.box, side, vanishing, order, bits), "the form is too wide")
+    needs: list[Statement] = []
+    for k in range(vanishing):
+        f = derivative(f, name) if k else f
+        needs.append(Sign(substitute(f, {name: end}), POINT, (), "=="))
+    return needs
 
 
 def concave(goal: Sign, name: str) -> list[Statement]:

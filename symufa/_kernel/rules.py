@@ -33,6 +33,7 @@ _RULES: tuple[Rule, ...] = (
     signs.eliminate,
     signs.descartes,
     calculus.from_end,
+    calculus.contact,
     calculus.concave,
     calculus.convex,
     calculus.direction,

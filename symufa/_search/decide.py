@@ -19,11 +19,11 @@ from symufa._kernel.theorem import Step, Theorem
 from symufa._limits import OutOfTime
 from symufa._search.bisection import prove_sign
 from symufa._search.finding import Finding
+from symufa._search.numerals import rounded
 from symufa._search.prover import DEAD_ENDS, Fails, Prover, Strategy, Stuck
 from symufa._search.refutation import refute
 from symufa._search.regularity import prove_continuous, prove_guards
 from symufa._search.shapes import prove_covered, prove_monotone
-from symufa._search.numerals import rounded
 
 
 def _prove_all(prover: Prover, goal: All) -> Theorem:

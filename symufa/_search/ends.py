@@ -6,27 +6,58 @@ Each takes an inequality on a box that is open at that end, and gives a theorem 
 from collections.abc import Iterator
 from math import lcm
 
-from flint import arb, fmpq
+from flint import arb_series, fmpq
 
 from symufa._algebra import polynomials as poly
 from symufa._algebra.limits import limit
 from symufa._algebra.normal import algebra_on, simplified
 from symufa._algebra.polynomials import UNIT
-from symufa._enclosure.bounds import enclose, signs
+from symufa._enclosure.bounds import constant_ball, enclose
 from symufa._enclosure.intervals import CONTINUOUS, NIL
-from symufa._enclosure.program import exactly
+from symufa._enclosure.program import exactly, flatten
 from symufa._kernel.checks import upright
-from symufa._kernel.statements import Sign
+from symufa._kernel.statements import Rejected, Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._limits import precision
-from symufa._search import rewriting
-from symufa._search.points import generic_point, inside, rough_sign, toward_end, value_at
+from symufa._search import factoring, substitution
+from symufa._search.points import generic_point, rough_sign, toward_end, value_at
 from symufa._search.prover import Point, Prover, closes
-from symufa._terms.box import Box, Interval
+from symufa._terms.box import Interval
 from symufa._terms.derivative import derivative
-from symufa._terms.term import ZERO, Term, add, mul, num, substitute, subterms, var
+from symufa._terms.term import ZERO, Term, add, num, substitute, subterms, var
 
+_MOST_VANISHING = 24
 _INTEGRALS = ("log", "atan", "asin", "erfc")  # Differentiating removes these.
+
+
+def by_contact(prover: Prover, goal: Sign, side: int, bits: int) -> Theorem | bool:
+    """At an end where the term is analytic, one Taylor form may do.
+
+    True means that it should on a shorter interval, and False that this is not the way.
+    """
+    ((name, interval),) = goal.box.items()
+    end, f, bits = interval.end(side), upright(goal)[0], 2 * bits
+    start = end and constant_ball(end, bits)
+    if start is None or not interval.bounded:
+        return False
+    with precision(bits, _MOST_VANISHING + 1):
+        line = arb_series([start, -side], prec=_MOST_VANISHING + 1)
+        found = flatten(f).coefficients({name: line}, _MOST_VANISHING + 1) or []
+    vanishing = next((k for k, c in enumerate(found) if not c.contains(0)), 0)
+    if not (vanishing and found[vanishing] > NIL):
+        return False
+    slope = f
+    for _ in range(1, vanishing):
+        slope = derivative(slope, name)
+        if factoring.size_of(slope) > 2500:
+            return False
+    prover.spend(1 + factoring.size_of(slope) // 50)
+    try:
+        step = Step(goal, "contact", side, vanishing, vanishing + 12, bits)
+    except Rejected:
+        return True
+    premises = [closes(need, "constant") for need in step.needs]
+    return None not in premises and step.conclude(premises)  # type: ignore[arg-type]
 
 
 def near_end(prover: Prover, goal: Sign, name: str, side: int, work: int) -> Theorem | None:
@@ -49,11 +80,11 @@ def _has_value(goal: Sign, name: str, end: Term) -> bool:
 
 
 def _factored(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
-    return rewriting.factor(prover, goal)
+    return factoring.factor(prover, goal)
 
 
 def _logarithms(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
-    return rewriting.strip_function(prover, goal)
+    return substitution.strip_function(prover, goal)
 
 
 def _probes(goal: Sign, name: str, side: int, steps: tuple[int, ...]) -> Iterator[Point]:
@@ -104,16 +135,16 @@ def _away(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
 
 def _isolated(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
     """Divide by the coefficient of a logarithm or the like, so that one derivative removes it."""
-    form = rewriting.normal_form(prover, goal)
+    form = factoring.normal_form(prover, goal)
     for atom in poly.atoms(form.top):
         if atom.op not in _INTEGRALS or name not in atom.variables or form.bottom is not UNIT:
             continue
-        groups = rewriting.groups_by(form.top, frozenset([atom]))
+        groups = factoring.groups_by(form.top, frozenset([atom]))
         scale = poly.to_term(groups.get(((atom, 1),), {}))
         if name not in scale.variables or not set(groups) <= {(), ((atom, 1),)}:
             continue
         rest = atom + poly.to_term(groups.get((), {})) / scale
-        if signed := rewriting.signed_product(goal, [(scale, 1), (rest, 1)]):
+        if signed := factoring.signed_product(goal, [(scale, 1), (rest, 1)]):
             step = Step(goal, "product", signed)
             *others, last = step.needs
             theorem = _toward(prover, last, name, side) or _away(prover, last, name, side)  # type: ignore[arg-type]
@@ -123,7 +154,7 @@ def _isolated(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | Non
 
 def _inverted(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
     """Put u = 1/x at an infinite end, if no function is then left with a pole inside it."""
-    interval, new = goal.box[name], rewriting.fresh_name(goal.box)
+    interval, new = goal.box[name], substitution.fresh_name(goal.box)
     other = interval.end(-side)
     if interval.end(side) is not None or other is None or rough_sign(other, {}) != side:
         return None
@@ -140,9 +171,9 @@ def _inverted(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | Non
 
 def _unrooted(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
     """Put u = |x - end|^(1/q) at an end where the term has such a root, and so is not smooth."""
-    interval, new = goal.box[name], rewriting.fresh_name(goal.box)
+    interval, new = goal.box[name], substitution.fresh_name(goal.box)
     end, other = interval.end(side), interval.end(-side)
-    form, index = rewriting.normal_form(prover, goal), 1
+    form, index = factoring.normal_form(prover, goal), 1
     if end is None or other is None:
         return None
     at_end = generic_point(goal.box) | {name: end}
@@ -152,7 +183,7 @@ def _unrooted(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | Non
     if not 1 < index <= 12:
         return None
     inner = ((end - var(name)) * side) ** fmpq(1, index)
-    reach = rewriting.range_of(inner, goal.box).high
+    reach = substitution.range_of(inner, goal.box).high
     values = Interval(ZERO, reach, True, False)
     outer = substitute(goal.term, {name: end - side * var(new) ** index})
     outer = simplified(outer, goal.box.with_side(new, values))
@@ -161,14 +192,14 @@ def _unrooted(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | Non
 
 def _dominant(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
     """Divide by the fastest-growing monomial, and bound the others' shares one by one."""
-    form = rewriting.normal_form(prover, goal)
+    form = factoring.normal_form(prover, goal)
     probes = list(_probes(goal, name, side, (9,)))
     if form.bottom is not UNIT or len(form.top) > 60 or not probes:
         return None
     growing = frozenset(
         a for a in poly.atoms(form.top) if name in a.variables and a.op not in ("sin", "cos")
     )
-    groups = rewriting.groups_by(form.top, growing)
+    groups = factoring.groups_by(form.top, growing)
     sizes = {m: value_at(poly.monomial_term(m), probes[0], 256) for m in groups}
     if len(groups) < 2 or any(size is None for size in sizes.values()):
         return None
@@ -178,7 +209,7 @@ def _dominant(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | Non
         return None
     shares = {m: poly.monomial_term(poly.times(m, poly.inverted(largest))) for m in groups}
     scaled = add(*(poly.to_term(groups[m]) * shares[m] for m in groups))
-    signed = rewriting.signed_product(goal, [(poly.monomial_term(largest), 1), (scaled, 1)])
+    signed = factoring.signed_product(goal, [(poly.monomial_term(largest), 1), (scaled, 1)])
     if not signed:
         return None
     step = Step(goal, "product", signed)
@@ -205,7 +236,7 @@ def _bound_shares(
         way = 1 if first > NIL else -1  # type: ignore[operator]
         cap = num(way * size * fmpq(33, 32))
         values = Interval(ZERO, ZERO, True, True).with_end(way, cap, False)
-        new = rewriting.fresh_name(goal.box)
+        new = substitution.fresh_name(goal.box)
         parts[k] = coefficient, var(new)
         outer = add(*(c * s for c, s in parts))
         steps.append(Step(goal, "generalise", outer, new, share, values))

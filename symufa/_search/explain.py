@@ -25,6 +25,7 @@ _METHODS = {
     "generalise": "a substitution",
     "resolve": "cases",
     "slope": "the sign of the derivative",
+    "contact": "an exact Taylor expansion at the point of equality",
     "from_end": "monotonicity",
     "convex": "convexity",
     "concave": "concavity",
@@ -71,7 +72,11 @@ def witness(theorem: Theorem) -> Witness:
     found: Witness = {name: shown(x) for name, x in point.items()}
     if step.rule in ("crossing", "turn"):
         name = step.arguments[1] if step.rule == "crossing" else "t"
-        found[name] = Interval(point[name], step.arguments[2])
+        first, last = shown(point[name]), shown(step.arguments[2])
+        found[name] = Interval(
+            first if isinstance(first, Term) else first.low,
+            last if isinstance(last, Term) else last.high,
+        )
     return found
 
 

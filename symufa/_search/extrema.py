@@ -7,11 +7,11 @@ tends to a value; a point is a path that stands still.
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symufa._algebra.identities import compare, contains, exact_sign, is_defined
 from symufa._algebra.limits import limit
-from symufa._algebra.normal import simplified
+from symufa._algebra.normal import shortest
 from symufa._enclosure.bounds import constant_span, enclose
 from symufa._enclosure.program import exactly
 from symufa._kernel.statements import All, Sign, Tends, within
@@ -20,11 +20,11 @@ from symufa._search import descent
 from symufa._search.decide import establish, new_prover
 from symufa._search.finding import Finding
 from symufa._search.identify import GOOD, exact_zero
-from symufa._search.points import generic_point, inside
+from symufa._search.points import inside, middle, value_at
 from symufa._search.prover import DEAD_ENDS, Fails, Point, closes
 from symufa._search.records import Judgement
 from symufa._search.zeros import zeros
-from symufa._terms.box import POINT, Box, Interval
+from symufa._terms.box import Box, Interval
 from symufa._terms.derivative import derivative
 from symufa._terms.domain import guards
 from symufa._terms.term import ONE, ZERO, T, Term, num, substitute
@@ -82,6 +82,8 @@ class Extreme:
             return True
         if self.low is None or self.high is None:
             return False
+        if exact_sign(self.low * self.high) in (0, -1):  # It can't be told from 0.
+            return exact_sign(self.high - self.low - 4 * _tolerance(ZERO, digits)) == -1
         return (
             exact_sign(self.high - self.low - 2 * _tolerance(self._reached or ZERO, digits)) == -1
         )
@@ -156,7 +158,7 @@ class _Hunt:
         if edge is not None and self.found.bound is None:
             self._try(num(edge) + self.side * abs(edge) / 2**40, 20)
         self._first_guesses()
-        for rounds in range(100_000):
+        for rounds in range(60 + 8 * self.digits):
             approach = self.found.approach
             if approach is None or not isinstance(approach.value, Term):
                 return
@@ -199,7 +201,7 @@ class _Hunt:
 
     def _first_guesses(self) -> None:
         box = self.box
-        best = generic_point(box)
+        best = {name: inside(side) if side.is_point else middle(side) for name, side in box.items()}
         self._offer_point(best)
         if not self.f.variables:
             return
@@ -236,6 +238,9 @@ class _Hunt:
             for n, x in descent.descend(self.prover, self.f, self.box, rough, bits).items()
             if n in self.f.variables
         }
+        value = value_at(self.f, point, bits)
+        if value is not None and abs(value) < arb((1, -bits // 2)):  # Zero takes more digits.
+            point |= descent.descend(self.prover, self.f, self.box, point, bits + 1200)
         exact = descent.exact_point(point, self.box, self.f)
         if len(self.f.variables) == 1:
             (name,) = self.f.variables
@@ -262,7 +267,7 @@ class _Hunt:
         if along.variables:
             value = limit(along, ALONG, "t", -1)
         else:
-            value = simplified(along, POINT) if is_defined(along) else None
+            value = shortest(along) if is_defined(along) else None
         best = self.found.approach and self.found.approach.value
         if value is None or value == -self.side or best == self.side:
             return

@@ -37,6 +37,14 @@ def inner_ends(side: Interval) -> tuple[fmpq | None, fmpq | None]:
     raise Stuck("an end of the box is too large, or too near the other, to work with")
 
 
+def rational_near(x: Term, bits: int = 256) -> fmpq:
+    ball = None if x.op == "num" else constant_ball(x, bits)
+    value = x.value if x.op == "num" else None if ball is None else exactly(ball)
+    if value is None:
+        raise Stuck("a constant is too large to work with")
+    return value
+
+
 def simplest(low: fmpq, high: fmpq) -> fmpq:
     """The rational with the least denominator in [low, high]."""
     if low <= 0 <= high:
@@ -93,11 +101,17 @@ def inside(side: Interval, share: fmpq = GENERIC) -> Term:
     return num(_dyadic(low + (high - low) * share, (high - low) / 4096))
 
 
-def generic_point(box: Box) -> Point:
+@lru_cache(maxsize=256)
+def _generic_point(box: Box, _order: tuple[str, ...]) -> Point:
     shares = (GENERIC + fmpq((k * 389) % 1024 - 256 * (k > 0), 4096) for k in range(len(box)))
     return {
         name: inside(side, share) for (name, side), share in zip(box.items(), shares, strict=True)
     }
+
+
+def generic_point(box: Box) -> Point:
+    """A point of the box at which nothing special is likely to happen."""
+    return dict(_generic_point(box, tuple(box)))
 
 
 def toward_end(side: Interval, way: int, steps: tuple[int, ...]) -> Iterator[Term]:

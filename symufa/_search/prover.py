@@ -66,6 +66,9 @@ class Prover:
                 self._active.remove(goal)
         return theorem
 
+    def remember(self, theorem: Theorem) -> None:
+        self._known[theorem.statement] = theorem
+
     def has_proved(self, goal: Statement) -> bool:
         return goal in self._known
 

@@ -8,11 +8,17 @@ from symufa._algebra.identities import compare, contains
 from symufa._kernel.statements import Continuous, Covered, Defined, Monotone, Not, Sign, Statement
 from symufa._kernel.theorem import Step, Theorem
 from symufa._search.identify import bracket
-from symufa._search.points import generic_point, rough_sign, sign_at, toward_end, violates
+from symufa._search.points import (
+    generic_point,
+    rational_near,
+    rough_sign,
+    sign_at,
+    toward_end,
+    violates,
+)
 from symufa._search.prover import Fails, Point, Prover, Stuck
 from symufa._search.regularity import jump_at
 from symufa._search.shapes import two_points
-from symufa._search.switches import rational_near
 from symufa._terms.box import Box
 from symufa._terms.domain import guards
 from symufa._terms.term import Term, num, substitute

@@ -5,7 +5,6 @@ from flint import fmpq
 from symufa._algebra.identities import compare, vanishes
 from symufa._algebra.limits import limit
 from symufa._enclosure.bounds import enclose
-from symufa._enclosure.intervals import NIL
 from symufa._kernel.calculus import own_box
 from symufa._kernel.statements import Analytic, Continuous, Covered, Monotone, Sign
 from symufa._kernel.theorem import Step, Theorem

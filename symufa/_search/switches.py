@@ -1,17 +1,15 @@
-"""Taking abs, min, max, sign, floor and Piecewise apart, and using a region's conditions."""
-
-from flint import fmpq
+"""Taking abs, min, max, sign, floor and Piecewise apart."""
 
 from symufa._algebra.identities import compare, vanishes
-from symufa._enclosure.bounds import constant_ball, enclose, signs
+from symufa._enclosure.bounds import enclose, signs
 from symufa._enclosure.program import exactly
 from symufa._kernel.statements import OnRegion, Sign
 from symufa._kernel.theorem import Step
 from symufa._search.identify import zero_between
-from symufa._search.points import generic_point, sign_at, value_at
+from symufa._search.points import generic_point, rational_near, sign_at, value_at
 from symufa._search.prover import Fails, Point, Prover, Stuck
 from symufa._terms.box import Box
-from symufa._terms.domain import ALLOWED, RELATION, Atom, evaluated, piece, pieces
+from symufa._terms.domain import ALLOWED, Atom, evaluated, piece, pieces
 from symufa._terms.term import SWITCHES, Term, factors, substitute, summands
 
 
@@ -98,14 +96,6 @@ def _cut(term: Term, box: Box, good: Point, bad: Point) -> Exception:
     return Stuck("a join of the formula's pieces could not be located")
 
 
-def rational_near(x: Term) -> fmpq:
-    ball = None if x.op == "num" else constant_ball(x, 256)
-    value = x.value if ball is None else exactly(ball)
-    if value is None:
-        raise Stuck("a constant is too large to work with")
-    return value
-
-
 def cut_step(goal: OnRegion, cut: Cut) -> Step:
     """Set the point apart, whether it is an end or inside."""
     side = goal.box[cut.name]
@@ -130,40 +120,3 @@ def resolving(prover: Prover, goal: OnRegion, node: Term, box: Box | None = None
         if not is_decided(atom, goal):
             settle(prover, atom, box or goal.box)
     return choice
-
-
-def sort_conditions(goal: OnRegion) -> Step | None:
-    """Close a region that bounds show to be empty, or drop conditions that say nothing on it."""
-    kept = []
-    for index, atom in enumerate(goal.given):
-        possible = signs(atom.term, goal.box)
-        others = [ALLOWED[a.relation] for a in goal.given[:index] if a.term is atom.term]
-        for allowed in others:
-            possible &= allowed
-        if not possible & ALLOWED[atom.relation]:
-            return Step(goal, "vacuous", index)
-        if possible & ~ALLOWED[atom.relation]:
-            kept.append(index)
-    return Step(goal, "forget", tuple(kept)) if len(kept) < len(goal.given) else None
-
-
-def use_condition(prover: Prover, goal: OnRegion) -> Step | None:
-    """Decide a condition in one variable throughout the box, or cut the box where it changes."""
-    for index, atom in enumerate(goal.given):
-        if len(atom.term.variables) != 1:
-            continue
-        box = goal.box.only(atom.term.variables)
-        sign = sign_at(atom.term, generic_point(box))
-        if sign is None:
-            continue
-        holds = atom.holds_at(sign)
-        wanted = ALLOWED[(atom if holds else atom.opposite()).relation]
-        try:
-            settle(
-                prover, Atom(atom.term, RELATION[wanted if wanted != 5 else 1 << (sign + 1)]), box
-            )
-        except Cut as cut:
-            return cut_step(goal, cut)
-        others = tuple(k for k in range(len(goal.given)) if k != index)
-        return Step(goal, "forget", others) if holds else Step(goal, "vacuous", index)
-    return None

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from symufa._algebra import polynomials as poly
 from symufa._algebra.identities import compare, vanishes
 from symufa._algebra.normal import algebra_on, simplified
-from symufa._enclosure.bounds import enclose, signs
+from symufa._enclosure.bounds import signs
 from symufa._kernel.calculus import positive_definite
 from symufa._kernel.checks import upright
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step, Theorem
+from symufa._search.factoring import groups_by, size_of
 from symufa._search.points import generic_point, rough_sign, width
 from symufa._search.prover import Point, Prover
-from symufa._search.rewriting import groups_by, range_of, size_of
+from symufa._search.substitution import range_of
 from symufa._terms.box import Box
 from symufa._terms.derivative import derivative
 from symufa._terms.term import Term, make, substitute, var

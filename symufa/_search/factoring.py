@@ -1,0 +1,173 @@
+"""Strategies that write a sign goal as a product or a sum. Each gives a theorem, or None."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from symufa._algebra import polynomials as poly
+from symufa._algebra.normal import algebra_on, multiplied_out
+from symufa._algebra.polynomials import Poly
+from symufa._algebra.quotients import Form
+from symufa._enclosure.bounds import constant_span, signs
+from symufa._enclosure.program import exactly
+from symufa._kernel.signs import ANY
+from symufa._kernel.statements import Sign
+from symufa._kernel.theorem import Theorem
+from symufa._search.descent import lowest_point
+from symufa._search.points import generic_point, rational_near, rough_sign, simplest
+from symufa._search.prover import Prover
+from symufa._terms.domain import ALLOWED, MIRRORED
+from symufa._terms.term import (
+    Term,
+    add,
+    factors,
+    is_integer,
+    num,
+    substitute,
+    subterms,
+    summands,
+)
+
+_Part = tuple[Term, int]
+
+
+def size_of(term: Term) -> int:
+    return len(subterms(term))
+
+
+def normal_form(prover: Prover, goal: Sign) -> Form:
+    prover.spend(2 + size_of(goal.term) // 12)
+    return algebra_on(goal.box).form(goal.term)
+
+
+def groups_by(p: Poly, keep: frozenset[Term]) -> dict[poly.Monomial, Poly]:
+    """The polynomial as a sum over monomials in the atoms `keep`, with polynomial coefficients."""
+    groups: dict[poly.Monomial, Poly] = defaultdict(dict)
+    for m, c in p.items():
+        groups[tuple(i for i in m if i[0] in keep)][tuple(i for i in m if i[0] not in keep)] = c
+    return groups
+
+
+def _written_factors(term: Term) -> list[_Part]:
+    parts = []
+    for part in factors(term):
+        whole = part.op == "pow" and is_integer(part.args[1]) and part.args[1].value != 0
+        parts.append((part.args[0], int(part.args[1].value.p)) if whole else (part, 1))
+    return parts
+
+
+def _factors_of(form: Form) -> list[_Part]:
+    scale, parts = 1, []
+    for p, way in ((form.top, 1), (form.bottom, -1)):
+        unit, shift, found = poly.factor(p)
+        scale *= unit**way
+        for atom, e in shift:
+            whole = type(e) is int and atom.op != "exp"
+            parts.append((atom, int(e) * way) if whole else (poly.monomial_term(((atom, e),)), way))
+        parts += [(poly.to_term(part), n * way) for part, n in found]
+    return [(num(scale), 1), *parts]
+
+
+def signed_product(goal: Sign, parts: list[_Part]) -> tuple[tuple[Term, int, str], ...] | None:
+    """The relation to ask of each factor, going by its sign at one point."""
+    point, strict = generic_point(goal.box), not ALLOWED[goal.relation] & 2
+    signed, negative, loose = [], False, []
+    for term, n in parts:
+        known = signs(term, goal.box)
+        for atom in goal.given:
+            known &= ALLOWED[atom.relation] if atom.term is term else 7
+        if known == 2 and n > 0:
+            return tuple((t, k, "==" if t is term else ANY if k > 0 else "!=") for t, k in parts)
+        if n % 2 == 0 or goal.relation == "!=":
+            signed.append((term, n, "!=" if strict or n < 0 else ANY))
+            continue
+        sign = 1 if not known & 1 else -1 if not known & 4 else rough_sign(term, point)
+        if not sign:
+            return None
+        if known & 1 and known & 4:
+            loose.append(len(signed))
+        negative ^= sign < 0
+        signed.append((term, n, (">" if sign > 0 else "<") + "=" * (not strict and n > 0)))
+    if goal.relation != "!=" and negative != (goal.relation[0] == "<"):
+        if not (goal.given and loose):
+            return None
+        term, n, relation = signed[loose[-1]]  # The point may lie outside the region.
+        signed[loose[-1]] = term, n, MIRRORED[relation]
+    return tuple(signed)
+
+
+def _is_progress(parts: list[_Part], term: Term) -> bool:
+    varying = [(t, n) for t, n in parts if t.variables]
+    return len(varying) != 1 or varying[0][1] != 1 or term.op == "mul"
+
+
+def as_written(prover: Prover, goal: Sign) -> Theorem | None:
+    """The signs of the factors that the term already has."""
+    parts = _written_factors(goal.term)
+    signed = signed_product(goal, parts) if parts != [(goal.term, 1)] else None
+    return signed and prover.by(goal, "product", signed)  # type: ignore[return-value]
+
+
+def factorings(prover: Prover, goal: Sign) -> Iterator[list[_Part]]:
+    """Ways to write the term as a product that is simpler than it is."""
+    form = normal_form(prover, goal)
+    if not form.top:
+        yield [(num(0), 1)]
+        return
+    parts = _factors_of(form)
+    core = next((t for t, _ in parts if t.variables), None)
+    fresh = core is not goal.term and size_of(form.term()) < 0.8 * size_of(goal.term)
+    if _is_progress(parts, goal.term) or fresh:
+        yield parts
+    if (expanded := multiplied_out(goal.term, goal.box)) and len(expanded[1].top) <= 40:
+        other = _factors_of(expanded[1]) if expanded[1].top else [(num(0), 1)]
+        counts = [sum(abs(n) for t, n in p if t.variables and n > 0) for p in (other, parts)]
+        if counts[0] > counts[1] or len(expanded[1].top) < len(form.top):
+            yield other
+
+
+def factor(prover: Prover, goal: Sign) -> Theorem | None:
+    """The signs of the factors of the normal form."""
+    for parts in factorings(prover, goal):
+        if signed := signed_product(goal, parts):
+            return prover.by(goal, "product", signed)
+    return None
+
+
+def _independent_parts(term: Term) -> dict[frozenset[str], Term]:
+    """The term as a sum of parts that share no variable, the constant one among them."""
+    groups: dict[frozenset[str], list[Term]] = {frozenset(): []}
+    pending = list(summands(term))
+    for part in pending:
+        scale, *rest = factors(part)
+        if scale.op == "num" and len(rest) == 1 and rest[0].op == "add":
+            pending += [scale * inner for inner in rest[0].args]
+            continue
+        joined = [names for names in groups if names & part.variables or names == part.variables]
+        members = [member for names in joined for member in groups.pop(names)]
+        groups[part.variables.union(*joined)] = [*members, part]
+    return {names: add(*members) for names, members in groups.items()}
+
+
+def separate(prover: Prover, goal: Sign) -> Theorem | None:
+    """A sum of terms in separate variables: give each its share of the constant."""
+    way = 1 if goal.relation[0] == ">" else -1
+    parts = _independent_parts(goal.term)
+    rest = parts.pop(frozenset())
+    if len(parts) < 2:
+        return None
+    least = []
+    for names, part in parts.items():
+        point = lowest_point(prover, part * way, goal.box.only(names))
+        if point is None:
+            return None
+        least.append(substitute(part, point))
+    slack = exactly(constant_span(add(rest, *least) * way, 512)[0])
+    if slack is not None and slack > 0:  # Share it out, so that no part is tight.
+        share = slack / (len(least) + 1)
+        near = (rational_near(value, 512) - way * share for value in least)
+        least = [
+            num(simplest(x - share / 64 / len(least), x + share / 64 / len(least))) for x in near
+        ]
+    weak = goal.relation[0] + "="
+    shares = [(part - value, weak) for part, value in zip(parts.values(), least, strict=True)]
+    return prover.by(goal, "total", ((add(rest, *least), goal.relation), *shares))

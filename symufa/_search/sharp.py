@@ -1,0 +1,54 @@
+"""Cells with an end at which the term vanishes, has no value, or is infinitely far."""
+
+from symufa._kernel.theorem import Step, Theorem
+from symufa._search import ends, factoring
+from symufa._search.points import generic_point, toward_end
+from symufa._search.prover import Stuck
+from symufa._search.tree import Cell, Tree, look_at
+
+_AGES = (0, 1, 2, 3, 4, 6, 8, 11, 14, 18, 24, 32, 44, 60, 90)  # when to try the end again
+_PROBES = (2, 4, 7, 11, 16, 24, 36, 54, 80, 120, 180, 270, 400)
+
+
+def find_ends(tree: Tree, cell: Cell) -> None:
+    """Mark the sharp ends, and look for a failure ever nearer to each."""
+    box = cell.goal.box
+    point = generic_point(box) if len(box) > 1 else {}
+    steps = _PROBES[: 5 if tree.prover.guessing else None]
+    cell.sharp = []
+    for name, side in box.items():
+        for way in (-1, 1):
+            end = side.end(way)
+            sign = None if end is None else look_at(cell, point | {name: end})
+            if sign != 1:
+                for step, x in zip(steps, toward_end(side, way, steps), strict=False):
+                    look_at(cell, point | {name: x}, 0 if end is None else 64 * (step // 16))
+                cell.sharp += [(name, way)] * (sign != -1)
+
+
+def visit(tree: Tree, cell: Cell) -> None:
+    goal, sharp, prover = cell.goal, cell.sharp or [], tree.prover
+    if len(goal.box) == 1 and cell.age < 12 and not tree.polynomial:
+        found = ends.by_contact(prover, goal, sharp[0][1], cell.bits)
+        if isinstance(found, Theorem):
+            cell.theorem = found
+            return
+        if found and cell.age != 6:
+            return tree.halve(cell)
+    for name, way in sharp:
+        if not goal.box[name].is_open(way):
+            _, rest = tree.grow(cell, Step(goal, "peel", name, way))
+            rest.sharp, rest.age = sharp, cell.age
+            return
+    if cell.age in _AGES:
+        work = 250 + 100 * _AGES.index(cell.age)
+        if len(sharp) > 1:
+            cell.theorem = tree.guess(goal, work, factoring.factor)
+        for name, way in sharp:
+            if cell.theorem is None and (name, -way) not in sharp:
+                cell.theorem = ends.near_end(prover, goal, name, way, work)
+    if cell.theorem is None:
+        bounded = goal.box[sharp[0][0]].bounded
+        if cell.age >= (4 if prover.guessing > 1 else _AGES[-1] if bounded else 18):
+            raise Stuck("no method settles the claim near an end")
+        tree.halve(cell)

@@ -1,0 +1,100 @@
+"""Cells of an inequality in several variables."""
+
+from symufa._enclosure.bounds import enclose_all
+from symufa._enclosure.intervals import NIL, Span
+from symufa._enclosure.program import flatten
+from symufa._kernel.checks import upright
+from symufa._kernel.statements import Sign
+from symufa._kernel.theorem import Step, Theorem
+from symufa._limits import precision
+from symufa._search import descent, sharp, valleys
+from symufa._search.points import generic_point, middle, rough_sign, toward_end, value_at, width
+from symufa._search.prover import Stuck
+from symufa._search.tree import Cell, Tree, look_at, refute_at, try_taylor
+from symufa._terms.derivative import derivative
+
+_ORDERS = {1: 8, 2: 6, 3: 4}  # of Taylor forms, by the number of variables; beyond these, 2
+
+
+def visit(tree: Tree, cell: Cell, analytic: bool) -> None:
+    goal, prover = cell.goal, tree.prover
+    f, box = upright(goal)[0], goal.box
+    program = flatten(*(derivative(f, name) for name in box))
+    spans = enclose_all(program, box, cell.bits)
+    slopes = dict(zip(box, (spans[k] for k in program.outputs), strict=True))
+    if analytic and any(_to_face(tree, cell, name, slope) for name, slope in slopes.items()):
+        return
+    bounded = all(side.bounded for side in box.values())
+    bound = try_taylor(cell, f, _ORDERS.get(len(f.variables), 2)) if bounded else None
+    if cell.theorem is not None:
+        return
+    if bound is None:
+        look_at(cell, {name: middle(side) for name, side in box.items()})
+    if cell.sharp is None:
+        sharp.find_ends(tree, cell)
+    if cell.sharp and (cell.age < 3 or not all(box[n].is_open(way) for n, way in cell.sharp)):
+        return sharp.visit(tree, cell)
+    for valley in tree.valleys if goal.term is tree.root.goal.term else ():
+        cell.theorem = prover.attempt(60, valleys.above_valley, prover, goal, valley)
+        if cell.theorem is not None:
+            return
+    if cell.depth > 400 * len(box):
+        raise Stuck("the boxes have become too small")
+    with precision(30):  # Halve the variable that spreads the values most.
+        smear = {n: (abs(a).max(abs(b)) * width(box[n])).mid() for n, (a, b, _) in slopes.items()}
+    usable = bounded and not goal.given and all(s.is_finite() for s in smear.values())
+    tree.halve(cell, max(box, key=smear.__getitem__) if usable else None)
+
+
+def _to_face(tree: Tree, cell: Cell, name: str, slope: Span) -> bool:
+    """If the term is monotone in the variable, only its lowest face is left."""
+    goal, side = cell.goal, cell.goal.box[name]
+    way = -1 if slope[0] >= NIL else 1 if slope[1] <= NIL else 0
+    end = side.end(way)
+    if not way or end is None or any(name in atom.term.variables for atom in goal.given):
+        return False
+    f, strict = upright(goal)
+    if strict and side.is_open(way):  # The face is no part of the box, and may well touch zero.
+        face_sign = rough_sign(f, generic_point(goal.box) | {name: end})
+        if face_sign != 1 or cell.age <= 3:
+            return False
+    step = Step(goal, "from_end", name, way, False, False)
+    face, *rest = (Cell(need, cell) for need in step.needs)
+    for kid in rest:
+        kid.theorem = tree.prover.attempt(10, tree.prover.prove, kid.goal)
+        if kid.theorem is None:
+            return False
+    near = next(toward_end(side, way, (200,)), end) if side.is_open(way) else end
+    face.fixed = cell.fixed | {name: near}
+    cell.step, cell.kids = step, [face, *rest]
+    tree.queue.append(face)
+    return True
+
+
+def look_around(tree: Tree, goal: Sign) -> Theorem | None:
+    """Minimise numerically: to find a counterexample, or the place of a contact."""
+    f, box, prover = upright(goal)[0], goal.box, tree.prover
+    starts = descent.good_starts(prover, f, box, min(16 + tree.count, 400), 2)
+    waiting = [cell.goal.box for cell in tree.queue if cell.goal.term is goal.term]
+    starts += [generic_point(box) | generic_point(b) for b in waiting[:: 1 + len(waiting) // 2]]
+    for start in starts[: 1 if tree.count < 10 else 4]:
+        point = descent.descend(prover, f, box, start, 96)
+        value = value_at(f, point, 128)
+        if value is None:
+            continue
+        touching = abs(value) < 2.0**-60
+        if touching:
+            point = descent.exact_point(descent.descend(prover, f, box, point), box, f)
+        refute_at(goal, point)
+        found = [{name: x for name, x in point.items() if name in f.variables}]
+        if touching or not all(side.bounded for side in box.values()):
+            found[:0] = valleys.curves(prover, f, box)
+        elif any(x in box[name][:2] for name, x in found[0].items()):
+            continue  # On a face, monotonicity does better than convexity.
+        tree.valleys += [valley for valley in found if valley not in tree.valleys][:8]
+    for valley in tree.valleys:
+        if theorem := prover.attempt(
+            150 + tree.count, valleys.above_valley, prover, goal, valley, 0
+        ):
+            return theorem
+    return None
