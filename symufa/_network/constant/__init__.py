@@ -1,0 +1,1 @@
+"""Networks with constant weights: fitted in floating point, then proved in the kernel."""

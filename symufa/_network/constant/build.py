@@ -1,0 +1,197 @@
+"""From a task to a network with a proved bound: sample, fit, prove, and refit where that fails."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from typing import TypeAlias
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from symufa._errors import InputError
+from symufa._limits import OutOfTime, time_left, time_limit
+from symufa._network.constant import floats, reach, verdicts
+from symufa._network.constant.floats import Array
+from symufa._network.constant.proof import BoundProver, Strays, Unsettled
+from symufa._network.constant.record import MOST_UNITS, Obstacle, Surrogate, Task, Weights
+from symufa._network.constant.relu import polygon
+from symufa._network.constant.smooth import Fitter
+from symufa._network.constant.statement import f_defined, nearest_float, within_bound
+from symufa._network.constant.tube import Branch, Tube, least_tolerance, sample_points
+from symufa._search.decide import decide
+from symufa._search.finding import Finding
+from symufa._terms.term import T
+from symufa._terms.unfold import unfold
+from symufa._verdict import Verdict
+
+# What is being done, and the share of it that is done.
+Report: TypeAlias = Callable[[str, float], None]
+
+# By the number of inputs: the room that a fit leaves under the tolerance for the proof, and the
+# room that is taken if it is there. A proof's cost grows quickly as its room shrinks.
+_LEAST_ROOM = {1: 1.01, 2: 1.08, 3: 1.25}
+_USUAL_ROOM = {1: 1.02, 2: 1.2, 3: 2.0}
+_REFITS = 8
+_LARGEST = 1e100  # of |f|; squares of weighted errors must not overflow
+
+
+def build(task: Task, report: Report) -> Surrogate:
+    """The same result on every run, unless the current time limit cuts it short."""
+    # Threads would slow these small matrices down, and make the weights depend on their number.
+    with threadpool_limits(1), np.errstate(all="ignore"):
+        return _Builder(task, report).run()
+
+
+def _rounded(x: float, digits: int, rounding: str) -> float:
+    return float(Context(digits, rounding).create_decimal_from_float(x))
+
+
+class _Builder:
+    def __init__(self, task: Task, report: Report) -> None:
+        self.task, self.report, self.f = task, report, unfold(task.f)
+        self.tolerance = nearest_float(unfold(task.tolerance))
+        self.target = _rounded(self.tolerance * (1 - 1e-9), 4, ROUND_FLOOR)
+        self.marks = np.zeros((0, len(task.box)))  # where proofs have found fits to stray
+        self.points, self.values = self.marks, np.zeros(0)
+        self.weights, self.shortfall = Weights(), ""
+        self.hidden: Array | None = None
+        self.pieces: list[Branch] = []
+
+    def run(self) -> Surrogate:
+        task = self.task
+        self.report("checking f", 0)
+        with time_limit(time_left() / 3):
+            finding = decide(f_defined(task))
+        if finding.verdict is Verdict.refuted:
+            return verdicts.refuted(task, Obstacle(finding))
+        defined, bound = finding.theorem, math.inf
+        finding = replace(finding, left_open=f"f is not shown to be defined: {finding.left_open}")
+        for refits_left in reversed(range(_REFITS)):
+            try:
+                with time_limit(time_left() * (0.7 if len(task.box) == 1 else 0.5)):
+                    if obstacle := self._fit():
+                        return verdicts.refuted(task, obstacle)
+            except OutOfTime:
+                self.shortfall = "time"
+            if defined is None:
+                break
+            prover = BoundProver(self.f, defined, task.box, lambda x: self.report("proving", x))
+            try:
+                bound, finding = self._prove(prover, refits_left > 0 and self.shortfall != "time")
+                break
+            except Strays as stray:
+                self.marks = np.vstack([self.marks, list(stray.point.values())])
+        return verdicts.bounded(task, self.weights, bound, finding, self.shortfall)
+
+    def _fit(self) -> Obstacle | None:
+        """Leave the best network in `weights`, even if time runs out; or find that there is none."""
+        task, self.shortfall = self.task, ""
+        self.report("sampling f", 0)
+        tube = Tube(self.f, task.box, self.tolerance / _LEAST_ROOM[len(task.box)])
+        least = self._sample(tube)
+        if not len(self.values):
+            raise InputError(f"f: its values can't be computed, or are past {_LARGEST:g} in size")
+        floors = dict(
+            zip(("rounding", "leap"), least_tolerance(self.points, self.values), strict=True)
+        )
+        if unfold(task.sigma) is not T:
+            self.pieces = self.pieces or reach.branches(task.sigma)
+            extremes = float(self.values.min()), float(self.values.max())
+            if obstacle := reach.obstacle(task, self.pieces, *extremes):
+                return obstacle
+            branch = min(self.pieces, key=lambda piece: reach.overshoot(piece, *extremes))
+            tube = replace(tube, sigma=unfold(task.sigma), branch=branch)
+            floors["image"] = 1.02 * reach.overshoot(branch, *extremes)
+        if max(floors.values()) > tube.tolerance:
+            self.shortfall = max(floors, key=floors.__getitem__)
+            tube = replace(tube, tolerance=floors[self.shortfall])
+        if tube.branch or self.shortfall:
+            least = self._sample(tube)
+        if task.g == "relu":
+            self.report("fitting", 0)
+            self.weights, widened = polygon(tube, self.points)
+            self.shortfall = "width" if widened else self.shortfall
+        else:
+            self._fit_smooth(tube, least)
+        return None
+
+    def _sample(self, tube: Tube) -> int:
+        points, least = sample_points(tube, self.marks)
+        values = tube.values(points)
+        usable = abs(values) <= _LARGEST
+        self.points, self.values = points[usable], values[usable]
+        return least
+
+    def _fit_smooth(self, tube: Tube, least: int) -> None:
+        def heard(width: int, error: float) -> None:
+            if error <= 1:
+                self.report(f"{width} units suffice; trying fewer", 1)
+            else:
+                share = 1 - math.log(error) / math.log(start)
+                self.report(f"fitting: {width} units, error {error * tube.tolerance:.0e}", share)
+
+        # Inside σ, or in three variables, large weights that cancel make a proof slow.
+        inputs = len(tube.box)
+        ridge = 1.0 if tube.branch and inputs > 1 else 0.1 if inputs > 2 else 1e-3
+        fitter = Fitter(tube.around(self.points, self.values), least, ridge, heard)
+        start = fitter.error
+        try:
+            fitter.run(self.hidden)
+        finally:
+            self.weights = fitter.weights(self.task.g)
+            self.hidden = fitter.hidden if len(fitter.hidden) else None
+        if fitter.error > 1 and not self.shortfall:
+            near_rounding = fitter.error * tube.tolerance < 1e-11 * abs(self.values).max()
+            full = len(fitter.hidden) > 0.9 * MOST_UNITS[self.task.g]
+            self.shortfall = "rounding" if near_rounding else "width" if full else "stall"
+
+    def _prove(self, prover: BoundProver, may_refit: bool) -> tuple[float, Finding]:
+        """The least bound that can be proved in time. Strays says where to sample for a refit."""
+        task, weights = self.task, self.weights
+        errors = abs(floats.output(task, weights, self.points) - self.values)
+        seen = float(errors[np.isfinite(errors)].max(initial=0))
+        bound, fitted, left_open = (
+            self._bound_above(seen),
+            max(seen, self.tolerance),
+            "time ran out",
+        )
+        for attempt in range(1, 13):
+            try:
+                with time_limit(time_left() * 0.75):
+                    statement = within_bound(task, weights, bound)
+                    theorem = prover.prove(statement)
+                self.shortfall = self.shortfall or "proof"
+                return bound, Finding(statement, theorem)
+            except OutOfTime:
+                self.shortfall = self.shortfall or "time"
+                bound = self.target if bound < 0.9 * self.target else bound * 4**attempt
+            except Unsettled as place:
+                near = ", ".join(f"{name} = {x:.6g}" for name, x in place.point.items())
+                left_open = f"the error could not be bounded near {near}"
+                if bound >= self.target and attempt > 2:
+                    break
+                bound = max(self.target, 4 * bound * (bound >= self.target))
+            except Strays as stray:
+                error = math.nan
+                with suppress(OutOfTime):
+                    point = np.array([list(stray.point.values())])
+                    error = abs(float(floats.exact_output(task, weights, point, self.f)[0]))
+                if may_refit and not error * 1.002 < (
+                    2 * fitted if self.shortfall else self.target
+                ):
+                    raise
+                if not error < _LARGEST:
+                    left_open = "f or the network seems to have no finite value somewhere"
+                    break
+                bound = self._bound_above(max(error, bound) * 1.05 ** (attempt - 1))
+            bound = bound if bound == self.target else _rounded(bound, 3, ROUND_CEILING)
+        return math.inf, Finding(f_defined(task), None, left_open)
+
+    def _bound_above(self, error: float) -> float:
+        """A bound with room for a quick proof, but within the tolerance if the error is."""
+        inputs = len(self.task.box)
+        least = min(self.tolerance, _LARGEST) * (1e-3 if inputs == 1 else 0.1)
+        bound = _rounded(max(error * _USUAL_ROOM[inputs], least), 3, ROUND_CEILING)
+        return min(bound, self.target) if error * 1.002 < self.target else bound
