@@ -13,7 +13,7 @@ from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Theorem
 from symufa._search.records import Claim, Judgement
 from symufa._terms.box import POINT
-from symufa._terms.term import T, Term
+from symufa._terms.term import T
 from symufa._verdict import Verdict
 
 _DIGITS = 6
@@ -21,15 +21,16 @@ _TITLES = {Verdict.proved: "proved", Verdict.refuted: "refuted", Verdict.unknown
 NOT_PROVED = Strong("Neither proved nor refuted.")
 
 
-def _failed_sides(claim: Claim, theorem: Theorem) -> tuple[Term, Term] | None:
-    """The two sides whose comparison is refuted; None if it is a side's domain that fails."""
-    if theorem.rule != "one_fails":
-        return None
+def _refutation(claim: Claim, theorem: Theorem, count: int) -> list[Part]:
+    # The statement's parts end with one for each relation.
     parts = theorem.statement.statement.parts  # type: ignore[attr-defined]
     index = theorem.arguments[0] - len(parts)
     if not isinstance(parts[index], Sign):
-        return None
-    return claim.sides[index - 1], claim.sides[index]
+        return counterexample(theorem, count, claim.sides)
+    sides = claim.sides[index - 1], claim.sides[index]
+    link = chain(sides[0], claim.relations[index], sides[1])
+    which: Part = ["Consider the part ", link, ". "] if claim.relations[1:] else []
+    return [which, counterexample(theorem, count, sides)]
 
 
 def claim_document(claim: Claim, options: Options) -> Document:
@@ -47,15 +48,8 @@ def claim_document(claim: Claim, options: Options) -> Document:
     elif judgement.verdict:
         tell(doc, theorem, claim.box)
     else:
-        sides = _failed_sides(claim, theorem)
-        link: Part = []
-        if sides and len(claim.sides) > 2:
-            relation = claim.relations[
-                theorem.arguments[0] - len(theorem.statement.statement.parts)
-            ]  # type: ignore[attr-defined]
-            link = [" Consider the part ", chain(sides[0], relation, sides[1]), "."]
-        words = counterexample(theorem, options.digits or _DIGITS, sides)
-        doc.say("{} The claim is false.{} {}", Strong("Counterexample."), link, words)
+        words = _refutation(claim, theorem, options.digits or _DIGITS)
+        doc.say("{} The claim is false. {}", Strong("Counterexample."), words)
     return doc
 
 
@@ -67,7 +61,7 @@ def judgement_document(judgement: Judgement, options: Options) -> Document:
     doc = Document(f"A hypothesis, {_TITLES[judgement.verdict]}", variables, options.names)
     doc.say("{}", Prose(doc, {}).sentence(judgement.reason))
     for finding in findings:
-        doc.say("{} {}.", Strong("Claim:"), stated(finding.statement, POINT))
+        doc.say("{} {}.", Strong("Claim."), stated(finding.statement, POINT))
         if finding.theorem is None:
             doc.say("{}", NOT_PROVED)
         elif finding.verdict:

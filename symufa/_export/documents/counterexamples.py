@@ -12,7 +12,7 @@ from symufa._kernel.theorem import Theorem
 from symufa._search.explain import decisive
 from symufa._terms.box import Interval
 from symufa._terms.domain import guards
-from symufa._terms.term import ZERO, T, Term, substitute, var
+from symufa._terms.term import CONDITIONS, ZERO, T, Term, substitute, subterms, var
 from symufa._terms.unfold import unfold
 
 _DIGITS = (6, 12, 24)
@@ -36,7 +36,7 @@ def _values(terms: list[Term], count: int) -> list[tuple[str, Term]] | None:
     return found
 
 
-def _compared(sides: tuple[Term, Term], point: dict[str, Term], count: int) -> list[Part]:
+def _compared(sides: tuple[Term, ...], point: dict[str, Term], count: int) -> list[Part]:
     left, right = (substitute(unfold(side), point) for side in sides)
     sign = exact_sign(left - right)
     if sign == 0:
@@ -56,12 +56,12 @@ def _compared(sides: tuple[Term, Term], point: dict[str, Term], count: int) -> l
 
 
 def counterexample(
-    theorem: Theorem, count: int, sides: tuple[Term, Term] | None = None, name: Term | None = None
+    theorem: Theorem, count: int, typed: tuple[Term, ...] = (), name: Term | None = None
 ) -> list[Part]:
-    """Sentences on where and how the statement fails.
+    """Sentences on where and how the statement fails, with values to `count` digits.
 
-    `sides` are those of a failed comparison as they were typed, and `name` is what the document
-    calls the statement's term.
+    `typed` has the formulas as they were typed: the two sides, if it is a comparison that fails.
+    `name` is what the document calls the statement's term.
     """
     step = decisive(theorem)
     denied: OnRegion = step.statement.statement  # type: ignore[attr-defined]
@@ -77,7 +77,10 @@ def counterexample(
             whole: OnRegion = cause.statement.statement  # type: ignore[attr-defined]
             node = next(g.node for g in guards(whole.term) if g[1:] == cause.arguments)
             need = comparison(*cause.arguments[0])
-            return phrase("{}{} has no value, since it needs {}.", place, tidy(node), need)
+            # x^x fails through a logarithm that nobody typed.
+            owners = (n for n in subterms(*typed) if n.op not in CONDITIONS)
+            owner = next((n for n in owners if node in subterms(unfold(n))), tidy(node))
+            return phrase("{}{} has no value, since it needs {}.", place, owner, need)
     if step.rule == "crossing":
         return phrase(
             "{}the two sides are equal: their difference is continuous on that interval, and does "
@@ -101,4 +104,4 @@ def counterexample(
         value = evaluation(substitute(denied.term, point), count)
         taken = phrase("{} for no {}", tidy(denied.sigma), chain(T, "in", denied.branch))
         return phrase("{}{} equals {}.", place, chain(term, *value) if value else term, taken)
-    return [place, _compared(sides or (tidy(denied.term), ZERO), point, count), "."]
+    return [place, _compared(typed or (tidy(denied.term), ZERO), point, count), "."]

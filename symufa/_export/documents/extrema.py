@@ -15,8 +15,8 @@ from symufa._export.documents.notation import (
     symbol,
     tidy,
 )
-from symufa._export.documents.proofs import summary
 from symufa._export.documents.prose import Prose
+from symufa._export.documents.reasons import summary
 from symufa._export.formats import Options
 from symufa._inverse.digits import bits_for, outward
 from symufa._inverse.wording import has_closed_form
@@ -71,7 +71,7 @@ def extrema_document(record: Extremes, options: Options) -> Document:
         define(doc, record.f)
     defined = judgement.findings[0]
     if judgement.verdict is Verdict.refuted and defined.theorem is not None:
-        words = counterexample(defined.theorem, 6, name=f)
+        words = counterexample(defined.theorem, 6, (record.f,), f)
         doc.say("{} {}", Strong("It is not defined everywhere."), words)
         return doc
     if not judgement.verdict:

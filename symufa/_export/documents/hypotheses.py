@@ -6,7 +6,7 @@ from symufa._export.documents.document import Part, phrase, series
 from symufa._export.documents.figures import outward
 from symufa._export.documents.model import Strong
 from symufa._export.documents.notation import call, chain, tidy
-from symufa._export.documents.proofs import summary
+from symufa._export.documents.reasons import summary
 from symufa._export.documents.setting import Setting
 from symufa._kernel.statements import Covered, Sign
 from symufa._kernel.theorem import Theorem

@@ -10,8 +10,8 @@ from symufa._export.documents.figures import WORKED_DIGITS, evaluation, sample_p
 from symufa._export.documents.glossary import define, spelled_out
 from symufa._export.documents.model import Strong
 from symufa._export.documents.notation import call, chain, memberships, tidy
-from symufa._export.documents.proofs import summary
 from symufa._export.documents.prose import Prose
+from symufa._export.documents.reasons import summary
 from symufa._export.documents.statements import DIRECTIONS
 from symufa._export.formats import Options
 from symufa._inverse.record import Inversion, Line
@@ -199,7 +199,7 @@ def inverse_document(inversion: Inversion, options: Options) -> Document:
         if judgement.verdict is Verdict.refuted:
             theorem = next(f.theorem for f in judgement.findings if f.verdict is Verdict.refuted)
             assert theorem is not None
-            words = counterexample(theorem, 6, name=activation.sigma)
+            words = counterexample(theorem, 6, (inversion.sigma,), activation.sigma)
             doc.say(
                 "{} {} is not continuous and strictly monotone on {}. {}",
                 Strong("Refuted."),

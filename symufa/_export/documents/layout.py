@@ -155,6 +155,7 @@ class Layout:
 
     def _shortened(self, term: Term, room: float) -> Term:
         """The term with as many names in it as make each piece fit."""
+        room = min(room, LINE - _NAME - _INDENT)  # What is named must fit its own definition.
 
         def with_names(_: Term, node: Term) -> Term:
             node = _regular(node)

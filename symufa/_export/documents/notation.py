@@ -64,7 +64,14 @@ def infinity(sign: int) -> Term:
 def span(interval: Interval) -> Term:
     if interval.closure() == REALS:
         return symbol(r"\mathbb{R}")
-    ends = (tidy(interval.end(side) or infinity(side)) for side in (-1, 1))
+    ends = [tidy(interval.end(side) or infinity(side)) for side in (-1, 1)]
+    if any(end.op == "decimal" for end in ends):  # [2.7, 7.5], not [2.7, 15/2]
+        ends = [
+            make("decimal", value=end.value)
+            if end.op == "num" and 1 < end.value.q <= 4 and _is_decimal(end.value)
+            else end
+            for end in ends
+        ]
     return make("interval", *ends, value=(interval.is_open(-1), interval.is_open(1)))
 
 
@@ -105,32 +112,48 @@ def is_negative(term: Term) -> bool:
     return as_fraction(term)[0]
 
 
+def _is_decimal(value: fmpq) -> bool:
+    return value.height_bits() < 4000 and not fmpz(10) ** value.height_bits() % value.q
+
+
 def _plain_number(value: fmpq) -> Term:
     """The shorter of a fraction and a decimal, but halves and quarters stay fractions."""
-    bits = value.height_bits()
-    if bits > 4000 or 1 < value.q <= 4 or fmpz(10) ** bits % value.q:
+    if value.q <= 4 or not _is_decimal(value) or len(decimal_text(value)) > len(str(value)):
         return num(value)
-    shorter = len(decimal_text(value)) < len(str(value)) + (value.q > 1)
-    return make("decimal", value=value) if shorter else num(value)
+    return make("decimal", value=value)
+
+
+def _place_in_product(factor: Term) -> int:
+    """Numbers come first, then constants, powers of variables, sums, and functions last."""
+    base = factor.args[0] if factor.op == "pow" else factor
+    if not factor.variables:
+        return factor.op not in ("num", "decimal")
+    return {"var": 2, "add": 3}.get(base.op, 4)
 
 
 def tidy(term: Term) -> Term:
     """A computed term as a person would write it: 1 - x for -x + 1, and 1.2 for 6/5."""
 
-    def change(_: Term, node: Term) -> Term:
+    def change(old: Term, node: Term) -> Term:
         if node.op == "num":
             return _plain_number(node.value)
-        if node.op == "pow" and node.args[1].op == "decimal":
-            return make("pow", node.args[0], _.args[1])
+        if node.op == "pow" and old.args[1].op == "num":
+            base, p = node.args[0], old.args[1].value
+            if p < 0 and p != -1:
+                return make("pow", make("pow", base, num(-p)), MINUS_ONE)
+            return make("pow", base, old.args[1])
         if node.op == "add" and is_negative(node.args[0]):
             parts = list(node.args)
             first = next((k for k, part in enumerate(parts) if not is_negative(part)), 0)
             return make("add", parts.pop(first), *parts)
-        if node.op == "mul" and len(node.args) == 2 and node.args[0] is MINUS_ONE:
-            inner = _.args[1]
-            if inner.op == "add" and any(map(is_negative, inner.args)):
-                return change(_, make("add", *map(opposite, node.args[1].args)))
-        return node
+        if node.op != "mul":
+            return node
+        parts = sorted(node.args, key=_place_in_product)
+        for k, part in enumerate(parts if is_negative(node) else ()):
+            if part.op == "add" and any(map(is_negative, part.args)):
+                parts[k] = change(old, make("add", *map(opposite, part.args)))
+                return opposite(make("mul", *parts))
+        return make("mul", *parts)
 
     return rewritten(term, change)
 

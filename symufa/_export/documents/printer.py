@@ -40,6 +40,7 @@ _FUNCTIONS = {name: "\\" + name for name in _BUILT_IN} | {
 }  # fmt: skip
 _POWER_ON_NAME = (*_BUILT_IN[:9], "log")
 _FENCES = {"abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor ")}
+_SIMPLE_FACTORS = ("num", "decimal", "digits", "var", "pi", "symbol")
 _WORD = re.compile(r"\\mathrm|\\text")
 
 
@@ -74,7 +75,8 @@ def number_text(node: Term) -> str:
     if node.op == "digits":
         return str(node.value)
     text = str(abs(node.value)) if node.op == "num" else ""
-    return text if text and not text.endswith("0" * 9) else decimal_text(abs(node.value))
+    is_round = len(text) > 9 and len(text.rstrip("0")) < 4
+    return text if text and not is_round else decimal_text(abs(node.value))
 
 
 def as_piecewise(node: Term) -> Term:
@@ -235,8 +237,8 @@ class Printer:
                 or (self._is_word(part) and last is not None and bool(last.variables))
                 or (bracket and last is not None and last.op == "symbol")
             )
-            thin = self._is_word(part) or part.op == "call" or (tex.endswith(")") and not bracket)
-            thin = thin or (last is not None and last.op in ("pow", "cbrt") and r"\sqrt" in tex)
+            thin = self._is_word(part) or part.op == "call"
+            thin |= own[0].isalpha() and last is not None and last.op not in _SIMPLE_FACTORS
             tex += (r" \cdot " if dotted else r"\, " if thin else " ") + own if tex else own
             last = part
         return tex

@@ -1,5 +1,9 @@
 """The kernel's statements as a reader would write them."""
 
+from collections import Counter
+
+from flint import fmpq
+
 from symufa._export.documents.document import Part, phrase, series
 from symufa._export.documents.notation import (
     chain,
@@ -24,9 +28,59 @@ from symufa._kernel.statements import (
 )
 from symufa._terms.box import Box
 from symufa._terms.domain import MIRRORED
-from symufa._terms.term import MINUS_ONE, ZERO, T, Term, make, summands, var
+from symufa._terms.term import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    T,
+    Term,
+    add,
+    factors,
+    is_integer,
+    make,
+    mul,
+    num,
+    subterms,
+    summands,
+    var,
+)
 
 DIRECTIONS = {1: "increasing", -1: "decreasing", 0: "monotone"}
+
+
+def _collected(parts: list[Term]) -> list[Term]:
+    """Summands with like ones added up, which a derivative leaves apart."""
+    sums: dict[frozenset[tuple[Term, int]], tuple[fmpq, Counter[Term]]] = {}
+    for part in parts:
+        scale, powers = fmpq(1), Counter[Term]()
+        for factor in factors(part):
+            base, p = factor.args if factor.op == "pow" else (factor, ONE)
+            if factor.op == "num":
+                scale *= factor.value
+            elif is_integer(p) and p.value > 0:
+                powers[base] += int(p.value)
+            else:
+                powers[factor] += 1
+        key = frozenset(powers.items())
+        sums[key] = scale + sums.get(key, (0,))[0], powers
+    return [
+        mul(num(scale), *(base**n for base, n in powers.items()))
+        for scale, powers in sums.values()
+        if scale
+    ]
+
+
+def is_readable(term: Term) -> bool:
+    """Whether a computed formula is small enough, and its numbers short enough, to be any help."""
+    nodes = subterms(term)
+    if len(nodes) > 150:
+        return False
+    sizes: dict[Term, int] = {}
+    short = add(*_collected(list(summands(term)))) if term.op == "add" else term
+    for node in subterms(tidy(short)):
+        length = len(repr(node)) if node.op in ("num", "decimal") else 1
+        sizes[node] = (length if length < 15 else 1000) + sum(sizes[arg] for arg in node.args)
+    return max(sizes.values()) <= 64
 
 
 def comparison(term: Term, relation: str) -> Term:
@@ -40,6 +94,7 @@ def comparison(term: Term, relation: str) -> Term:
     for part in summands(term):
         negated = part.op == "mul" and part.args[0] is MINUS_ONE and len(part.args) == 2
         parts += map(opposite, summands(part.args[1])) if negated else [part]
+    parts = _collected(parts)
     left = [part for part in parts if not is_negative(part)]
     right = [opposite(part) for part in parts if is_negative(part)]
     if not any(part.variables for part in left) and any(part.variables for part in right):
