@@ -14,7 +14,7 @@ from typing import Any
 from symufa._api.reading import argument, read_digits, read_timeout
 from symufa._errors import InputError
 from symufa._export.formats import FORMATS
-from symufa._network.tables.files import decode, read_file
+from symufa._network.tables.files import read_file
 from symufa._network.tables.sheet import first_few, quoted
 from symufa._verdict import Verdict
 
@@ -75,7 +75,7 @@ def read_plan(path: Any, output: str | os.PathLike[str] | None = None) -> list[T
     file = read_file(path, MAX_BYTES)
     source = Path(path).expanduser()
     with argument(file.name):
-        data = _parse(decode(file.data))
+        data = _parse(file.data)
         _require_format(data.get("format"))
         for key in data:
             _require_known(key, ("format", "output", "defaults", "problems"), "key")
@@ -95,7 +95,11 @@ def read_plan(path: Any, output: str | os.PathLike[str] | None = None) -> list[T
     return tasks
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _parse(content: bytes) -> dict[str, Any]:
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("it is not in UTF-8, as TOML must be; save it in that encoding") from None
     try:  # A float stays text, so that 0.1 is a tenth and no digit is lost.
         return tomllib.loads(text, parse_float=lambda word: word.replace("_", ""))
     except ValueError as error:

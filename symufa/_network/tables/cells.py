@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 from flint import fmpq, fmpz
 
 from symufa._errors import InputError
+from symufa._limits import TooLarge
 from symufa._network.tables.sheet import Table, first_few, place, quoted
+from symufa._terms.parser import parse_formula
 from symufa._terms.term import Term
 from symufa._terms.tokens import read_decimal
 
@@ -26,9 +28,7 @@ _NUMBER = re.compile(
 _FRACTION = re.compile(r"([-+]?)([0-9]+) ?/ ?([0-9]+)")
 _GROUPS = re.compile(r"[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\1[0-9]{3})*")
 _DOUBTFUL = re.compile(r"[-+]? ?[1-9][0-9]{0,2}([.,])[0-9]{3}(?: ?%)?")
-_FORMULA = re.compile(
-    r"[a-zA-Z]\(.*\)|(?<![a-zA-Z])pi(?![a-zA-Z])|[π√]|[0-9)](\^|\*\*)|10[⁻¹²³⁴-⁹]"
-)
+_FORMULA = re.compile(r"[a-zA-Z]\(|(?<![a-zA-Z])pi(?![a-zA-Z])|[π√]|[0-9)](\^|\*\*)|10[⁻¹²³⁴-⁹]")
 _MISSING = re.compile(
     r"#[A-Z/0_]+[!?]|#N/A|#NV|Err:[0-9]+|(?i:[-+]?(nan|inf)|n/?a|null|none)|[-?]+"
 )
@@ -42,7 +42,12 @@ def is_number(cell: object) -> bool:
     if not isinstance(cell, str):
         return type(cell) in (int, float)
     text = _tidy(cell)
-    return bool(_NUMBER.fullmatch(text) or _FRACTION.fullmatch(text))
+    if _NUMBER.fullmatch(text) or _FRACTION.fullmatch(text):
+        return True
+    try:
+        return len(text) < 200 and bool(_FORMULA.search(text) and parse_formula(text))
+    except (InputError, TooLarge):
+        return False
 
 
 def is_missing(cell: object) -> bool:
@@ -202,7 +207,7 @@ class Numbers:
             raise InputError(f"{quoted(text)} {what}, not a number")
         elif text.startswith("="):
             raise InputError(f"{quoted(text)} is a formula whose value was not saved")
-        elif _FORMULA.search(text):
+        elif len(text) <= MAX_CELL_DIGITS and _FORMULA.search(text):
             try:
                 return as_cell(self._constant(text))
             except InputError as error:

@@ -36,7 +36,7 @@ def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> File:
     return File(str(path), data)
 
 
-def decode(data: bytes) -> str:
+def _decode(data: bytes) -> str:
     import charset_normalizer
 
     best = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
@@ -55,7 +55,7 @@ def sheets(data: bytes, wanted: str | None) -> list[Sheet]:
         raise InputError("it is an old or a locked Excel file; save it as xlsx, with no password")
     if wanted is not None:
         raise InputError("it is a text file, which has no sheets to choose from")
-    return [text_sheet(decode(data))]
+    return [text_sheet(_decode(data))]
 
 
 def text_sheet(text: str) -> Sheet:

@@ -1,0 +1,46 @@
+"""The numbers of a reconstruction as text and as doubles."""
+
+from symufa._errors import DomainError, ExportError, UndecidedError
+from symufa._inverse.values import Enclosure, certify
+from symufa._network.tables.reasons import label
+from symufa._network.tables.samples import as_typed
+from symufa._network.tables.weights import Weights
+from symufa._terms.term import Term
+from symufa._terms.text import decimal_text
+
+MAX_DIGITS = 1_000_000_000  # in all the weights of one export
+
+
+def require_room(weights: Weights, rows: int, digits: int) -> None:
+    if rows * len(weights.samples.outputs) * digits > MAX_DIGITS:
+        raise ExportError(f"the weights would be past the limit of {MAX_DIGITS:,} digits in all")
+
+
+def enclosure(constant: Term) -> Enclosure | None:
+    """Enough of a sample to give its double; None if a formula has no value there."""
+    try:
+        return certify(constant, 20)
+    except (DomainError, UndecidedError):
+        return None
+
+
+def sample_text(constant: Term, digits: int) -> str:
+    """A finite decimal in full, any other number rounded, and nothing if there is no value."""
+    if constant.op == "num" and constant.value.q == 1:
+        return str(constant.value)
+    if as_typed(constant).op == "decimal":
+        return decimal_text(constant.value)
+    try:
+        return certify(constant, digits).text(digits)
+    except (DomainError, UndecidedError):
+        return ""
+
+
+def weight(weights: Weights, i: int, j: int, digits: int) -> Enclosure | str:
+    """The weight, or the words for why there is none."""
+    if (flaw := weights.flaw(i, j)) is not None:
+        return label(weights.network, flaw)
+    try:
+        return weights.enclosure(i, j, digits)
+    except (DomainError, UndecidedError) as error:
+        return str(error)

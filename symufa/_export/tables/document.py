@@ -1,0 +1,91 @@
+"""A reconstruction in LaTeX or Markdown."""
+
+from symufa._export.documents.document import Document, Part, Shown, phrase, series
+from symufa._export.documents.model import Strong
+from symufa._export.documents.notation import call, chain, digits, exchanged, symbol, tidy
+from symufa._export.documents.prose import Prose
+from symufa._export.formats import Options
+from symufa._export.tables.cells import require_room, sample_text, weight
+from symufa._network.tables.weights import Weights
+from symufa._terms.term import T, Term, var
+
+MAX_ROWS = 500
+_DIGITS = 10
+_SHORT = 24  # characters in a sample that is written exactly
+
+
+def export(weights: Weights, format: str, options: Options, most: int = MAX_ROWS) -> str:
+    network, samples = weights.network, weights.samples
+    design, several = network.design, len(samples.outputs) > 1
+    doc = Document("Exact reconstruction of samples", samples.variables, options.names)
+    inputs = [var(name) for name in samples.variables]
+    alpha, t, y = doc.fresh(r"\alpha"), doc.fresh("t", "s"), doc.fresh("y", "v", "w")
+    sigma, theta = doc.fresh(r"\sigma"), doc.fresh(r"\theta", "w")
+
+    def numbered(base: Term, j: int) -> Term:
+        return symbol(f"{base.value}_{{{j + 1}}}") if several else base
+
+    n, p, m = design.nodes
+    doc.say(
+        "Each sample has its own copy of a network with one hidden node. In all there are {} input, "
+        "{} hidden and {} output nodes. The hidden node's value is {}.",
+        *(n, p, m, Shown(chain(alpha, "=", design.alpha))),
+    )
+    pairs = zip(inputs, samples.inputs, strict=True)
+    if renamed := [phrase("{} is “{}”", x, name) for x, name in pairs if x.value != name]:
+        doc.say("Of the columns, {}.", series(renamed))
+    for j, used in enumerate(network.inversions):
+        own, output = numbered(sigma, j), numbered(y, j)
+        inverse = call(f"{own.value}^{{-1}}", output)
+        source = (
+            Shown(chain(output, "=", samples.formulas[j]))
+            if samples.formulas
+            else phrase("{}, the column “{}”", output, samples.outputs[j])
+        )
+        activation = chain(call(own, t), "=", exchanged(design.sigma[j], {T: t}))
+        doc.say(
+            "{} is {}. Its activation is {}.",
+            "An output" if several else "The output",
+            source,
+            activation,
+        )
+        if used is not None and used.judgement.verdict:
+            image = phrase(", with the image {}", used.image) if used.image else ""
+            doc.say("It is strictly monotone on the branch {}{}.", used.branch, image)
+            weighted = [chain(numbered(theta, j), "=", inverse / alpha)]
+            if used.closed_form is not None:
+                weighted.append(
+                    chain(inverse, "=", exchanged(used.closed_form.expr, {var("y"): output}))
+                )
+            doc.say("At each sample the weight is {}.", Shown(*weighted))
+    doc.heading("Verdict")
+    prose = Prose(doc, {"α": alpha, "σ": sigma})
+    for k, line in enumerate(network.reason.splitlines()):
+        lead = [Strong(f"{network.verdict.title()}."), " "] * (k == 0)
+        doc.say("{}{}", lead, prose.sentence(line))
+    doc.say("The weights say nothing between samples.")
+    doc.heading("Weights")
+    count, shown, outputs = options.digits or _DIGITS, min(p, most), range(len(samples.outputs))
+    require_room(weights, shown, count)
+    cut = phrase(" These are the first {} of the {} rows; the csv export has them all.", shown, p)
+    doc.say("Weights are correctly rounded to {} digits.{}", count, cut * (shown < p))
+    header = ["row", *inputs, *(numbered(base, j) for base in (y, theta) for j in outputs)]
+    doc.table(header, (_row(weights, i, count) for i in range(shown)), "r" * len(header))
+    return doc.render(format)
+
+
+def _row(weights: Weights, i: int, count: int) -> list[Part]:
+    samples, outputs = weights.samples, range(len(weights.samples.outputs))
+    cells: list[Part] = [samples.rows[i]]
+    for constant in (*samples.point(i).values(), *(samples.output(i, j) for j in outputs)):
+        text = sample_text(constant, count)
+        exact = constant.op == "num" and len(str(constant.value)) < _SHORT and len(text) > count
+        cells.append(tidy(constant) if exact else digits(text) if text else "none")
+    for j in outputs:
+        found, flaw = weight(weights, i, j, count), weights.flaw(i, j)
+        if isinstance(found, str):
+            cells.append("none" if flaw and flaw.certain else "not proved")
+        else:
+            text = found.text(count)
+            cells.append(digits("0" if text.startswith("0e") else text))
+    return cells
