@@ -51,7 +51,9 @@ def _at_end(sigma: Term, branch: Interval, side: int) -> Term | int | None:
 def value_at(sigma: Term, point: Term, parameters: Box) -> Term:
     """σ at a point where it is defined, in the shorter of two forms."""
     value = substitute(sigma, {"t": point})
-    return min(simplified(value, parameters), value, key=lambda term: len(repr(term)))
+    with suppress(OutOfTime):
+        return min(simplified(value, parameters), value, key=lambda term: len(repr(term)))
+    return value
 
 
 def image_between(

@@ -40,3 +40,4 @@ class Inversion:
     image: Interval | None = None  # exact, if known; its ends may hold parameters and roots
     image_findings: tuple[Finding, ...] = ()  # the limits at the branch's open ends
     closed_form: ClosedForm | None = None
+    remedy: Finding | None = None  # if refuted, that σ is monotone on a part of the branch

@@ -1,0 +1,239 @@
+"""`invert`, and its result."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+from symufa._algebra.identities import compare
+from symufa._api.reading import (
+    argument,
+    read_activation,
+    read_box,
+    read_digits,
+    read_formula,
+    read_interval,
+    read_timeout,
+)
+from symufa._api.result import Result
+from symufa._api.saved import restore_finding, save_finding
+from symufa._api.value import Value, sympy_interval, sympy_of
+from symufa._errors import InputError
+from symufa._inverse import closed
+from symufa._inverse.invert import assembled, monotone, on_its_own, preimage_at, with_remedy
+from symufa._inverse.record import ClosedForm, Inversion, Line
+from symufa._inverse.wording import has_closed_form, interval_words
+from symufa._kernel.certificate import TermReader, TermWriter
+from symufa._kernel.checks import require_interval
+from symufa._kernel.statements import Monotone, Tends, require
+from symufa._limits import time_limit
+from symufa._search.finding import Finding
+from symufa._terms.box import REALS, Box, Interval
+from symufa._terms.term import Term
+from symufa._terms.text import brief, show
+from symufa._verdict import Verdict
+
+_END = {-1: "low", 1: "high"}
+
+
+class Inverse(Result):
+    """σ⁻¹ on one branch. Truthy only when σ is proved continuous and strictly monotone there."""
+
+    _kind = "inverse"
+    _record: Inversion
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._record.judgement.verdict
+
+    @property
+    def reason(self) -> str:
+        """Why, in words. A refutation ends with a branch that works, if one was found."""
+        return self._record.judgement.reason
+
+    @cached_property
+    def witness(self) -> Any:
+        """If refuted: a point where σ is undefined or jumps, or an interval in which it turns."""
+        from symufa._api.proof import Proof
+
+        return Proof(self._record.judgement).witness
+
+    @property
+    def closed_form(self) -> bool:
+        """Whether a formula for σ⁻¹ was found and proved."""
+        return self._record.closed_form is not None
+
+    @cached_property
+    def expr(self) -> Any:
+        """σ⁻¹ as a SymPy expression in y, right on all of the image; or None."""
+        found = self._record.closed_form
+        return found and sympy_of(found.expr)
+
+    @cached_property
+    def branch(self) -> Any:
+        """The SymPy Interval on which σ is inverted."""
+        return sympy_interval(self._record.branch)
+
+    @cached_property
+    def image(self) -> Any:
+        """σ(branch) as a SymPy Interval with exact ends; None if it was not proved."""
+        return self._record.image and sympy_interval(self._record.image)
+
+    @cached_property
+    def steps(self) -> tuple[str, ...]:
+        """How σ⁻¹ was derived, line by line."""
+        record = self._record
+        if record.closed_form is not None:
+            return step_views(record.closed_form.steps)
+        if not self.verdict:
+            return ()
+        return (
+            f"Set σ(t) equal to y: {show(record.sigma)} = y",
+            f"No closed form was found: t is the only root in {interval_words(record.branch)}",
+        )
+
+    def evaluate(self, y: Any, digits: int = 30) -> Value:
+        """σ⁻¹(y), with that many certified digits.
+
+        With parameters, give a mapping such as {"y": -1, "a": "1/4"}, or a sequence in that order.
+        It raises DomainError for a y outside the image. Where σ is not proved monotone, it answers
+        if y is shown to have exactly one preimage in the branch, and raises UndecidedError if not.
+        """
+        from symufa._api.derivation_input import read_point
+
+        point = read_point(y, Box({"y": REALS, **self._record.parameters}))
+        digits = read_digits(digits)
+        enclosure, term = preimage_at(self._record, point, digits)
+        return Value(enclosure, digits, term, point)
+
+    def __repr__(self) -> str:
+        record = self._record
+        what = f"{brief(record.sigma)} on {interval_words(record.branch)}"
+        if record.closed_form is not None:
+            what = f"σ⁻¹(y) = {brief(record.closed_form.expr)}"
+        return f"<Inverse {self.verdict}: {what}>"
+
+    def _save(self, terms: TermWriter) -> dict[str, Any]:
+        return save_inversion(self._record, terms)
+
+    @classmethod
+    def _restore(cls, data: dict[str, Any], terms: TermReader) -> Self:
+        return cls(restore_inversion(data, terms))
+
+
+def invert(
+    sigma: Any, on: Any = None, *, parameters: Any = None, timeout: float | None = 10
+) -> Inverse:
+    """Prove σ continuous and strictly monotone on the branch `on`, and invert it there.
+
+    `sigma` is an activation's name or a formula in one variable. Without `on`, the branch is σ's
+    maximal monotone piece nearest to 0. `parameters` maps names that stay symbolic to intervals.
+    The inverse is a proved closed form where one is found, and a certified root otherwise.
+    Running out of time gives `unknown`, or no closed form.
+
+    >>> i = invert("t*exp(t)", on="(-oo, -1]")
+    >>> i.expr, i.image
+    (LambertW(y, -1), Interval.Ropen(-exp(-1), 0))
+    >>> invert("t + sin(t)/2").evaluate("7/10", digits=20)
+    0.47246018846724706213
+    """
+    deadline = time.monotonic() + read_timeout(timeout)
+    box = _read_parameters(parameters)
+    with argument("sigma"):
+        term = read_activation(sigma, box)
+    with argument("on"):
+        branch = _read_branch(on)
+    with time_limit(deadline - time.monotonic()):
+        return Inverse(on_its_own(term, branch, box))
+
+
+def _read_parameters(parameters: Any) -> Box:
+    with argument("parameters"):
+        box = read_box(parameters)
+        if "y" in box:
+            raise InputError("the inverse is written in y, so rename that parameter")
+    return box
+
+
+def _read_branch(on: Any) -> Interval | None:
+    if not isinstance(on, Mapping):
+        return None if on is None else read_interval(on)
+    if len(on) != 1:
+        raise InputError("σ has one variable, so one interval is needed; the rest are parameters")
+    return next(iter(read_box(on).values()))
+
+
+def step_views(lines: Iterable[Line]) -> tuple[str, ...]:
+    """Each line of a derivation as text: what was done, and the equation that results."""
+    return tuple(
+        f"{line.words}: {show(line.left)} = {show(line.right)}"
+        + ("" if line.condition is None else f", where {show(line.condition)}")
+        for line in lines
+    )
+
+
+def save_inversion(found: Inversion, terms: TermWriter) -> dict[str, Any]:
+    """The problem as text, and the proofs. The direction, image and steps follow from those."""
+    formula, remedy = found.closed_form, found.remedy
+    return {
+        "sigma": show(found.sigma, True),
+        "branch": _save_interval(found.branch, terms),
+        "parameters": {name: side.text(True) for name, side in found.parameters.items()},
+        "monotone": save_finding(found.judgement.findings[0], terms),
+        "limits": {
+            _END[limit.statement.side]: {"value": terms.data(limit.statement.value)}
+            | save_finding(limit, terms)
+            for limit in found.image_findings
+            if isinstance(limit.statement, Tends)
+        },
+        "inverse": formula
+        and {"formula": show(formula.expr, True), "proof": terms.proof(formula.theorem)},
+        "remedy": remedy
+        and {"branch": _save_interval(remedy.statement.box["t"], terms)}  # type: ignore[attr-defined]
+        | save_finding(remedy, terms),
+    }
+
+
+def _save_interval(interval: Interval, terms: TermWriter) -> Any:
+    readable = all(end is None or has_closed_form(end) for end in interval[:2])
+    return interval.text(True) if readable else terms.data(interval)
+
+
+def _restore_interval(data: Any, terms: TermReader) -> Interval:
+    if isinstance(data, str):
+        return read_interval(data)
+    interval: Interval = terms.value(data, Interval)
+    require_interval(interval)
+    low, high = interval[:2]
+    require(low is None or high is None or compare(low, high) == -1, "the branch is empty")
+    return interval
+
+
+def restore_inversion(data: dict[str, Any], terms: TermReader) -> Inversion:
+    """What `save_inversion` wrote, with each proof replayed against the problem's own text."""
+    parameters = _read_parameters(data["parameters"])
+    require("t" not in parameters, "a parameter is called t")
+    sigma = read_formula(terms.value(data["sigma"], str), ["t", *parameters])
+    branch = _restore_interval(data["branch"], terms)
+
+    def tends(goal: Monotone, side: int) -> Finding | None:
+        if (saved := data["limits"].get(_END[side])) is None:
+            return None
+        value = terms.value(saved["value"], Term | int)
+        return restore_finding(Tends(goal.term, goal.box, (), "t", side, value), saved, terms)
+
+    finding = restore_finding(monotone(sigma, branch, parameters), data["monotone"], terms)
+    found = assembled(sigma, branch, parameters, finding, tends)
+    if (saved := data["inverse"]) is not None:
+        require(found.direction, "it gives an inverse of a σ that is not proved monotone")
+        expr = read_formula(terms.value(saved["formula"], str), ["y", *(sigma.variables - {"t"})])
+        theorem = terms.replay(closed.statement(sigma, branch, parameters, expr), saved["proof"])
+        steps = closed.derivation(sigma, branch, parameters, found.direction, expr)
+        found = replace(found, closed_form=ClosedForm(expr, steps, theorem))
+    if (saved := data["remedy"]) is not None:
+        other = monotone(sigma, _restore_interval(saved["branch"], terms), parameters)
+        remedy = restore_finding(other, saved, terms)
+        require(remedy.verdict and finding.verdict is Verdict.refuted, "its remedy is not proved")
+        found = with_remedy(found, remedy)
+    return found

@@ -1,0 +1,173 @@
+"""σ on a branch: whether it has an inverse, its image, and the inverse as a term."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from symufa._algebra.identities import contains
+from symufa._algebra.limits import limit
+from symufa._errors import DomainError, UndecidedError
+from symufa._inverse.branches import candidates
+from symufa._inverse.closed import closed_form
+from symufa._inverse.preimages import image_between, outside, value_at
+from symufa._inverse.record import Inversion
+from symufa._inverse.roots import OneToOne, parameter_names
+from symufa._inverse.values import Enclosure, certify_at
+from symufa._inverse.wording import has_closed_form, interval_words, number_words
+from symufa._kernel.statements import Monotone, Tends
+from symufa._limits import OutOfTime, time_left, time_limit
+from symufa._search import explain
+from symufa._search.decide import decide, establish
+from symufa._search.finding import Finding
+from symufa._search.numerals import round_decimal
+from symufa._search.points import inner_ends
+from symufa._search.prover import DEAD_ENDS
+from symufa._search.records import Judgement
+from symufa._terms.box import REALS, Box, Interval
+from symufa._terms.term import Term, make, num, substitute, var
+from symufa._terms.unfold import unfold
+from symufa._verdict import Verdict
+
+_REMEDY_SECONDS = 2
+
+
+def monotone(sigma: Term, branch: Interval, parameters: Box) -> Monotone:
+    """That σ, as typed, is defined, continuous and strictly monotone on the branch."""
+    core = unfold(sigma)
+    return Monotone(core, parameters.only(core.variables).with_side("t", branch), (), 0)
+
+
+def inversion(sigma: Term, branch: Interval, parameters: Box) -> Inversion:
+    """Decide whether σ is invertible on the branch, and find its image and a closed form if it is.
+
+    It never raises OutOfTime: what was not found in time is left out.
+    """
+    finding = decide(monotone(sigma, branch, parameters))
+    found = assembled(sigma, branch, parameters, finding, _limit)
+    if not found.direction:
+        return found
+    return replace(found, closed_form=closed_form(sigma, branch, parameters, found.direction))
+
+
+def _limit(goal: Monotone, side: int) -> Finding | None:
+    with suppress(OutOfTime, *DEAD_ENDS):
+        if (value := limit(goal.term, goal.box, "t", side)) is not None:
+            statement = Tends(goal.term, goal.box, (), "t", side, value)
+            return Finding(statement, theorem) if (theorem := establish(statement)) else None
+    return None
+
+
+def assembled(
+    sigma: Term,
+    branch: Interval,
+    parameters: Box,
+    finding: Finding,
+    tends: Callable[[Monotone, int], Finding | None],
+) -> Inversion:
+    """The record that a finding about `monotone` gives. `tends` proves the limit at an open end."""
+    goal, theorem = monotone(sigma, branch, parameters), finding.theorem
+    if theorem is None or not finding.verdict:
+        return Inversion(sigma, branch, parameters, _judged(finding, branch, 0, None))
+    direction = next((step.arguments[0] for step in theorem.walk() if step.rule == "direction"), 0)
+    values: dict[int, Term | int | None] = {}
+    limits = []
+    for side in (-1, 1):
+        if (end := branch.end(side)) is not None and not branch.is_open(side):
+            values[side] = value_at(goal.term, end, goal.box.without("t"))
+        elif (found := tends(goal, side)) and found.verdict and isinstance(found.statement, Tends):
+            values[side] = found.statement.value
+            limits.append(found)
+        else:
+            values[side] = None
+    image = image_between(branch, direction, values) if direction else None
+    judgement = _judged(finding, branch, direction, image)
+    return Inversion(sigma, branch, parameters, judgement, direction, image, tuple(limits))
+
+
+def _judged(
+    finding: Finding, branch: Interval, direction: int, image: Interval | None
+) -> Judgement:
+    where, theorem = interval_words(branch), finding.theorem
+    if theorem is None or finding.verdict is Verdict.unknown:
+        reason = f"σ is not shown to be continuous and strictly monotone on {where}"
+        return Judgement(Verdict.unknown, f"{reason}: {finding.left_open}.", None, (finding,))
+    if not finding.verdict:
+        reason = f"σ is not invertible on {where}: {explain.failure_text(theorem)}."
+        return Judgement(Verdict.refuted, reason, explain.witness(theorem), (finding,))
+    way = ("decreasing", "monotone", "increasing")[direction + 1]
+    reason = f"σ is continuous and strictly {way} on {where}, {explain.method(theorem)}."
+    if image is not None:
+        reason += f" Its image is {interval_words(image)}."
+    return Judgement(Verdict.proved, reason, None, (finding,))
+
+
+def on_its_own(sigma: Term, branch: Interval | None, parameters: Box) -> Inversion:
+    """`inversion`, with the branch chosen if there is none, and a remedy if it is refuted."""
+    if branch is None:
+        pieces = candidates(sigma, parameters, most=1)
+        if not (pieces or pieces.settled):
+            why = "no monotone piece near 0 could be settled, so name a branch with `on`"
+            finding = Finding(monotone(sigma, REALS, parameters), None, why)
+            return assembled(sigma, REALS, parameters, finding, _limit)
+        return inversion(sigma, pieces[0] if pieces else REALS, parameters)
+    found = inversion(sigma, branch, parameters)
+    if found.judgement.verdict is Verdict.refuted:
+        with suppress(OutOfTime, *DEAD_ENDS), time_limit(min(_REMEDY_SECONDS, time_left() / 2)):
+            for piece in candidates(sigma, parameters, branch, 1):
+                return with_remedy(found, decide(monotone(sigma, _typable(piece), parameters)))
+    return found
+
+
+def _typable(piece: Interval) -> Interval:
+    """The piece, with each end that has no closed form rounded inward."""
+    for side, inner in zip((-1, 1), inner_ends(piece), strict=True):
+        if inner is not None and not has_closed_form(piece.end(side)):  # type: ignore[arg-type]
+            piece = piece.with_end(side, num(round_decimal(inner, -side)), False)
+    return piece
+
+
+def with_remedy(found: Inversion, remedy: Finding) -> Inversion:
+    """A refuted inversion whose reason names another branch, if `remedy` proves that it works."""
+    if not (remedy.verdict and isinstance(remedy.statement, Monotone)):
+        return found
+    other = interval_words(remedy.statement.box["t"])
+    reason = f"{found.judgement.reason} It is invertible on {other}: use that branch."
+    return replace(found, judgement=replace(found.judgement, reason=reason), remedy=remedy)
+
+
+def inverse_at(found: Inversion, y: Term) -> Term:
+    """σ⁻¹(y): the closed form as typed, which is right on the image only; or an `inverse` term."""
+    if found.closed_form is not None:
+        return substitute(found.closed_form.expr, {"y": y})
+    core = unfold(found.sigma)
+    value = (
+        OneToOne(core, found.branch, found.direction) if found.direction else (core, found.branch)
+    )
+    return make("inverse", y, *map(var, parameter_names(core)), value=value)
+
+
+def preimage_at(found: Inversion, point: Mapping[str, Term], digits: int) -> tuple[Enclosure, Term]:
+    """σ⁻¹ at constants for y and the parameters, and the core term that it is the value of.
+
+    It raises DomainError outside the image or the parameters' box.
+    """
+    for name, side in found.parameters.items():
+        if not (inside := contains(side, point[name])):
+            error, verb = (UndecidedError, "may be") if inside is None else (DomainError, "is")
+            raise error(
+                f"{name} = {number_words(point[name])} {verb} outside {interval_words(side)}"
+            )
+    covered = None
+    if (image := found.image) is not None:
+        low, high = (end and substitute(end, point) for end in image[:2])
+        image = image._replace(low=low, high=high)
+        if (covered := contains(image, point["y"])) is False:
+            raise outside(point["y"], image, found.branch)
+    numeric = inverse_at(replace(found, closed_form=None), var("y"))
+    if found.closed_form is not None:
+        if not covered:  # Only the root finder can show that y is in the image.
+            certify_at(numeric, point, 3)
+        with suppress(UndecidedError):
+            formula = unfold(found.closed_form.expr)
+            return certify_at(formula, point, digits), formula
+    return certify_at(numeric, point, digits), numeric
