@@ -1,0 +1,142 @@
+"""The doubles at which exported code is measured, and the certified values there."""
+
+import math
+import random
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from flint import arb
+
+from symufa._algebra.identities import contains
+from symufa._errors import DomainError, UndecidedError
+from symufa._export.code.lowering import nearest
+from symufa._inverse.balls import plan
+from symufa._inverse.values import certify_at
+from symufa._limits import checkpoint, precision
+from symufa._terms.box import Box, Interval
+from symufa._terms.term import Term, num
+
+Point: TypeAlias = tuple[float, ...]
+_SIZES = (
+    1e-100,
+    1e-30,
+    1e-17,
+    1e-10,
+    1e-7,
+    1e-4,
+    0.01,
+    0.1,
+    1.0,
+    3.0,
+    10.0,
+    40.0,
+    710.0,
+    1e5,
+    1e17,
+    1e200,
+)
+
+
+class Exact(NamedTuple):
+    """A certified value, as the nearest double and what is left."""
+
+    value: float
+    rest: float
+
+    def ulps(self, got: float) -> float:
+        """How far off `got` is, in units of the last place of the value."""
+        if not (math.isfinite(got) and math.isfinite(self.value)):
+            return 0.0 if got == self.value else math.inf
+        return abs(got - self.value - self.rest) / math.ulp(self.value)
+
+
+def exactly(x: float) -> Term:
+    return num(*x.as_integer_ratio())
+
+
+def _ends(side: Interval) -> tuple[float, float]:
+    return (
+        -math.inf if side.low is None else nearest(side.low),
+        math.inf if side.high is None else nearest(side.high),
+    )
+
+
+def is_inside(side: Interval, x: float) -> bool:
+    low, high = _ends(side)
+    if not math.isfinite(x):
+        return False
+    return low < x < high or (x in (low, high) and bool(contains(side, exactly(x))))
+
+
+def _awkward(side: Interval) -> list[float]:
+    """Where digits get lost: at and near 0, the ends and the middle, and far out."""
+    low, high = _ends(side)
+    found = [0.0, low, high, *_SIZES, *(-size for size in _SIZES)]
+    scale = min(high - low, 1.0)
+    for centre in (low, high, low / 2 + high / 2):
+        found += [centre + sign * scale * gap for gap in (1e-3, 1e-6, 1e-10) for sign in (1, -1)]
+    return [x for x in dict.fromkeys(found) if is_inside(side, x)]
+
+
+def _drawn(side: Interval, rng: random.Random) -> float:
+    low, high = _ends(side)
+    if math.isfinite(high - low):
+        return rng.uniform(low, high)
+    size = 10 ** rng.uniform(-2, 2)
+    return (
+        low + size
+        if low > -math.inf
+        else high - size
+        if high < math.inf
+        else rng.choice((-size, size))
+    )
+
+
+def at_random(box: Box, count: int, seed: int) -> tuple[Point, ...]:
+    """Points spread evenly over the box; on an unbounded side, within 100 of its end or of 0."""
+    rng = random.Random(seed)
+    points = [tuple(_drawn(side, rng) for side in box.values()) for _ in range(count)]
+    return tuple(p for p in dict.fromkeys(points) if all(map(is_inside, box.values(), p)))
+
+
+def awkward(box: Box) -> tuple[Point, ...]:
+    """Points where every coordinate is awkward, and with several inputs, where some are."""
+    rng, lists = random.Random(0), [_awkward(side) for side in box.values()]
+    if not all(lists):
+        return ()
+    count = max(map(len, lists))
+    points = [tuple(xs[k % len(xs)] for xs in lists) for k in range(count)]
+    for point in at_random(box, count, 1) if len(box) > 1 else ():
+        points.append(
+            tuple(rng.choice((x, rng.choice(xs))) for x, xs in zip(point, lists, strict=True))
+        )
+    return tuple(dict.fromkeys(points))
+
+
+def certified(term: Term, box: Box, points: Sequence[Point]) -> list[Exact | None]:
+    """The values of a core term; None where there is none, or where modest work does not find it."""
+    return [_certified(term, tuple(box), point) for point in points]
+
+
+@lru_cache(maxsize=1 << 14)
+def _certified(term: Term, names: tuple[str, ...], point: Point) -> Exact | None:
+    checkpoint()
+    for bits in (128, 512, 2048):
+        with precision(bits):
+            ball = plan(term).balls(dict(zip(names, map(arb, point), strict=True)), bits)[-1]
+            if ball is not None and (ball.rel_accuracy_bits() > 70 or abs(ball) < arb((1, -1100))):
+                return _rounded(ball)
+    # Balls can't stand on the edge of a domain. Exact algebra can, and is quick on short numbers.
+    if all(abs(x) <= 16 and (16 * x).is_integer() for x in point):
+        with suppress(DomainError, UndecidedError):
+            found = certify_at(term, dict(zip(names, map(exactly, point), strict=True)), 25)
+            with precision(128):
+                return _rounded(found.middle())
+    return None
+
+
+def _rounded(ball: arb) -> Exact:
+    value = float(ball.mid())
+    return Exact(value, float(ball.mid() - value) if math.isfinite(value) else 0.0)
