@@ -272,7 +272,8 @@ def _floor(algebra: Algebra, u: Form, _: Term) -> Form:
     low, high, _level = enclose(make("floor", u.term()), algebra.box, 512)
     if low == high and low.is_finite() and abs(low) < 2**500:
         return number(low.unique_fmpz())
-    return algebra.opaque("floor", u)
+    whole = number(u.top.get((), fmpq(0)).floor() if u.bottom is UNIT else 0)
+    return algebra.add(algebra.opaque("floor", algebra.subtract(u, whole)), whole)
 
 
 def _cbrt(algebra: Algebra, u: Form, written: Term) -> Form:
@@ -342,12 +343,13 @@ def _gamma(algebra: Algebra, u: Form) -> Form:
         if shift <= 0:
             raise Singular
         return number(fmpz.fac_ui(int(shift) - 1)) if shift < 3000 else algebra.opaque("gamma", u)
+    shift -= 1  # Leave Γ(x + 1) and not Γ(x), so that a pole at x = 0 shows.
     base = algebra.subtract(u, number(shift))
     # Γ(b + 1) = b·Γ(b) holds where Γ(b) is defined.
-    if not 0 < abs(shift) <= 40 or algebra.signs(base) != POSITIVE:
+    if abs(shift) > 40 or algebra.signs(base) != POSITIVE:
         shift, base = 0, u
-    half = base.rational == fmpq(1, 2)
-    value = algebra.atom(PI, _HALF) if half else algebra.opaque("gamma", base)
+    half = base.rational == fmpq(3, 2)
+    value = algebra.atom(PI, _HALF).scaled(fmpq(1, 2)) if half else algebra.opaque("gamma", base)
     steps = algebra.mul(
         *(algebra.add(base, number(k)) for k in range(min(shift, 0), max(shift, 0)))
     )

@@ -78,7 +78,9 @@ def contact(goal: Sign, side: int, vanishing: int, order: int, bits: int) -> lis
     """In one variable: the first derivatives are exactly zero at an end, so the Taylor form about
     that end is a power of the distance times a polynomial, and that has the right sign."""
     require_side(side)
-    require(len(goal.box) == 1 and order <= 200 and 8 <= bits <= 1 << 16, "a setting is out of range")
+    require(
+        len(goal.box) == 1 and order <= 200 and 8 <= bits <= 1 << 16, "a setting is out of range"
+    )
     f, strict = upright(goal)
     ((name, interval),) = goal.box.items()
     end = interval.end(side)

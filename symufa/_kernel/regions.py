@@ -1,7 +1,7 @@
 """Rules that cut up a region, or use its conditions. Each returns what remains to be proved."""
 
 from symufa._algebra.identities import compare
-from symufa._kernel.checks import atoms_at, moved, require_constant, require_interval
+from symufa._kernel.checks import atoms_at, moved, require_constant, require_interval, require_same
 from symufa._kernel.statements import (
     All,
     Analytic,
@@ -13,9 +13,9 @@ from symufa._kernel.statements import (
     Statement,
     require,
 )
-from symufa._terms.box import Box, Interval
+from symufa._terms.box import REALS, Box, Interval
 from symufa._terms.domain import ALLOWED, Atom, piece, pieces
-from symufa._terms.term import SWITCHES, Term, replace, substitute
+from symufa._terms.term import SWITCHES, ZERO, Term, replace, substitute, var
 
 Pointwise = Sign | Defined | Analytic | Covered
 
@@ -125,3 +125,16 @@ def either(goal: Sign, node: Term) -> list[Statement]:
     """A switch takes one of its pieces, so it is enough that the goal holds with each."""
     require(node.op in SWITCHES and node.op != "floor", "the switch must have finitely many pieces")
     return [moved(goal, replace(goal.term, {node: value})) for _, value in pieces(node)]
+
+
+def periodic(goal: Sign | Continuous, name: str, period: Term) -> list[Statement]:
+    """A term that is defined on the whole line and repeats need only be seen over one period.
+
+    For continuity take two, so that every point is inside some copy.
+    """
+    require_constant(period)
+    line = goal.box.with_side(name, REALS)
+    require(compare(period, ZERO) == 1, "the period must be positive")
+    require_same(goal.term, substitute(goal.term, {name: var(name) + period}), line)
+    window = Interval(ZERO if isinstance(goal, Sign) else -period, period)
+    return [Defined(goal.term, line, ()), moved(goal, box=line.with_side(name, window), given=())]

@@ -20,6 +20,7 @@ _RULES: tuple[Rule, ...] = (
     regions.vacuous,
     regions.resolve,
     regions.either,
+    regions.periodic,
     signs.enclose,
     signs.taylor,
     signs.constant,

@@ -26,7 +26,16 @@ def prove_sign(prover: Prover, goal: Sign) -> Theorem:
             raise Stuck("a constant could not be told from zero", goal)
         raise Fails(generic_point(goal.box))
     prover.spend()
-    return closes(goal, "enclose", working_bits(goal.term)) or _search(Tree(prover, goal))
+    if theorem := closes(goal, "enclose", working_bits(goal.term)):
+        return theorem
+    if not goal.given and not all(side.bounded for side in goal.box.values()):
+        return _over_one_period(Tree(prover, goal), goal) or _search(Tree(prover, goal))
+    return _search(Tree(prover, goal))
+
+
+def _over_one_period(tree: Tree, goal: Sign) -> Theorem | None:
+    found = tree.prover.attempt(1, substitution.period_of, goal)
+    return found and tree.guess(goal, 50_000, lambda prover, _: prover.by(goal, "periodic", *found))
 
 
 def _search(tree: Tree) -> Theorem:
@@ -67,6 +76,8 @@ def _review(tree: Tree, first: bool, work: int) -> Theorem | None:
     if goal.relation == "==" or not names:
         return None
     strategies: list[Callable[..., Any]] = [factoring.as_written]
+    if first and (theorem := _over_one_period(tree, goal)):
+        return theorem
     if len(names) == 1 and first and len(nodes) > 40 and not tree.prover.guessing:
         return None
     if len(names) == 1 and all(n.op in ("add", "mul", "pow") for n in nodes if n.args):
@@ -80,7 +91,7 @@ def _review(tree: Tree, first: bool, work: int) -> Theorem | None:
             strategies += [factoring.separate, lambda _, goal: space.look_around(tree, goal)]
         strategies += [substitution.shared_subterm, substitution.strip_function]
         if len(names) > 1 and not first:
-            strategies.append(valleys.at_both_ends)
+            strategies += [valleys.at_both_ends, factoring.conjugate]
     for strategy in strategies:
         if theorem := tree.guess(goal, work, strategy):
             return theorem

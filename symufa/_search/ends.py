@@ -65,7 +65,7 @@ def near_end(prover: Prover, goal: Sign, name: str, side: int, work: int) -> The
     end = goal.box[name].end(side)
     plain = end is not None and _has_value(goal, name, end)
     strategies = (
-        (_factored, _unrooted, _toward, _isolated, _dominant)
+        (_factored, _squared, _unrooted, _toward, _isolated, _dominant)
         if plain
         else (_factored, _logarithms, _inverted, _dominant, _away, _isolated, _toward)
     )
@@ -81,6 +81,10 @@ def _has_value(goal: Sign, name: str, end: Term) -> bool:
 
 def _factored(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
     return factoring.factor(prover, goal)
+
+
+def _squared(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
+    return factoring.conjugate(prover, goal) if len(goal.box) > 1 else None
 
 
 def _logarithms(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:

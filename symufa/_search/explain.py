@@ -23,6 +23,7 @@ _METHODS = {
     "descartes": "Descartes' rule of signs",
     "strip": "undoing a monotone function",
     "generalise": "a substitution",
+    "periodic": "periodicity",
     "resolve": "cases",
     "slope": "the sign of the derivative",
     "contact": "an exact Taylor expansion at the point of equality",

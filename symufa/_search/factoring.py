@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from symufa._algebra import polynomials as poly
 from symufa._algebra.normal import algebra_on, multiplied_out
-from symufa._algebra.polynomials import Poly
+from symufa._algebra.polynomials import UNIT, Poly
 from symufa._algebra.quotients import Form
 from symufa._enclosure.bounds import constant_span, signs
 from symufa._enclosure.program import exactly
@@ -131,6 +131,23 @@ def factor(prover: Prover, goal: Sign) -> Theorem | None:
         if signed := signed_product(goal, parts):
             return prover.by(goal, "product", signed)
     return None
+
+
+def conjugate(prover: Prover, goal: Sign) -> Theorem | None:
+    """a·√p + b, where the two parts differ in sign, is (a²p - b²)/(a·√p - b)."""
+    form, algebra = normal_form(prover, goal), algebra_on(goal.box)
+    roots = {
+        a for m in form.top for a, e in m if e.denominator == 2 and a.variables and a.op != "exp"
+    }
+    if not roots or form.bottom is not UNIT or len(form.top) > 20:
+        return None
+    atom = max(roots, key=lambda a: (size_of(a), a.rank))
+    mirror = {m: -c if dict(m).get(atom, 0).denominator == 2 else c for m, c in form.top.items()}
+    norm = algebra.mul(form, Form(mirror))
+    signed = signed_product(goal, [(norm.term(), 1), (poly.to_term(mirror), -1)])
+    if signed is None or signs(signed[1][0], goal.box) & 5 == 5:
+        return None
+    return prover.by(goal, "product", signed)
 
 
 def _independent_parts(term: Term) -> dict[frozenset[str], Term]:

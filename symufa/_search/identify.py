@@ -15,7 +15,7 @@ from symufa._limits import TooLarge, checkpoint, precision
 from symufa._search.points import inner_ends, rough_sign, simplest, value_at
 from symufa._terms.box import POINT, Box, Interval
 from symufa._terms.derivative import derivative
-from symufa._terms.term import ONE, PI, E, T, Term, make, num, root, sqrt, substitute, subterms
+from symufa._terms.term import ONE, PI, E, T, Term, add, make, num, root, sqrt, substitute, subterms
 
 GOOD = 160  # bits to which a point is found before it is guessed at
 
@@ -144,10 +144,8 @@ def _related_guesses(x: arb, context: Term) -> Iterator[Term]:
         ball = constant_ball(k, 2 * GOOD)
         if ball is not None and 2**-30 < abs(ball) < 2**30 and (r := _relation(x, arb(1), ball)):
             yield simplified(k * fmpq(-r[2], r[0]) + fmpq(-r[1], r[0]), POINT)
-    if r := _relation(x * x, x, arb(1)):
-        a, b, c = r
-        side = 1 if 2 * a * x + b > NIL else -1
-        yield simplified((side * sqrt(num(b * b - 4 * a * c)) - b) / (2 * a), POINT)
+    if (number := _algebraic(x)) and number.op != "root":
+        yield number
     if r := _short(x**3):
         yield make("cbrt", num(r))
     if abs(x) < 40:
@@ -157,9 +155,35 @@ def _related_guesses(x: arb, context: Term) -> Iterator[Term]:
                 if r := _short(product):
                     op = "lambertw" if sign * w > -1 else "lambertwm1"
                     yield sign * make(op, simplified(scale * r, POINT)) - int(w is not x)
-    for op, inverse in (("sin", "asin"), ("cos", "acos"), ("tan", "atan")):
-        if abs(x) < 3.15 and (r := _short(getattr(x, op)())) and (op == "tan" or abs(r) < 1):
-            yield make(inverse, num(r))
+    if abs(x) < 2**20 and any(node.op in ("sin", "cos", "tan") for node in subterms(context)):
+        for share in (1, 2):  # A trigonometric polynomial is rational in the half angle's tangent.
+            turns = (x / share / arb.pi() + 0.5).floor().unique_fmpz()
+            if turns is not None and (slope := _algebraic((x / share).tan())):
+                yield share * (make("atan", slope) + PI * num(turns))
+
+
+def _algebraic(x: arb) -> Term | None:
+    """A number of degree up to four that x seems to be."""
+    if not 2**-12 < abs(x) < 2**12:
+        return None
+    if r := _short(x):
+        return num(r)
+    if r := _relation(x * x, x, arb(1)):
+        a, b, c = r
+        side = 1 if 2 * a * x + b > NIL else -1
+        return simplified((side * sqrt(num(b * b - 4 * a * c)) - b) / (2 * a), POINT)
+    for degree in (3, 4):
+        r = _relation(*(x**k for k in range(degree, -1, -1)))
+        if r and max(map(abs, r)) < 1 << 16:
+            return _root_near(
+                add(*(c * T ** (degree - k) for k, c in enumerate(r))), exactly(x), 24
+            )
+    return None
+
+
+def _root_near(g: Term, near: fmpq, bits: int) -> Term:
+    gap = abs(near) / 2**bits
+    return root(g, simplest(near - gap, near - gap / 2), simplest(near + gap / 2, near + gap))
 
 
 def _equations(term: Term, name: str, side: Interval) -> Iterator[Term]:
@@ -201,9 +225,7 @@ def exact_zero(term: Term, name: str, near: fmpq, side: Interval) -> Term | None
         if not slope.variables and is_zero(point := -substitute(g, {name: num(0)}) / slope):
             return simplified(point, POINT)
         for bits in (24, 60, GOOD - 30):
-            gap = abs(near) / 2**bits
-            ends = simplest(near - gap, near - gap / 2), simplest(near + gap / 2, near + gap)
-            point = root(substitute(g, {name: T}), *ends)
+            point = _root_near(substitute(g, {name: T}), near, bits)
             if constant_ball(point, 64) is not None and is_zero(point):
                 return point
     return None

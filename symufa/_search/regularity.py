@@ -8,7 +8,7 @@ from symufa._algebra.identities import compare
 from symufa._kernel.regularity import JUMPS, outer_jumps
 from symufa._kernel.statements import Analytic, Continuous, Defined, Not, Sign
 from symufa._kernel.theorem import Step, Theorem
-from symufa._search import switches
+from symufa._search import substitution, switches
 from symufa._search.points import generic_point, holds_at, inside, working_bits
 from symufa._search.prover import DEAD_ENDS, Fails, Point, Prover, Stuck, closes
 from symufa._search.switches import Cut
@@ -35,6 +35,9 @@ def prove_continuous(prover: Prover, goal: Continuous) -> Theorem:
         if side.is_point:
             return prover.by(goal, "fix", name)
     if len(goal.term.variables) == 1 and not goal.given:
+        repeats = prover.attempt(1, substitution.period_of, goal)
+        if repeats and (theorem := prover.attempt(20_000, prover.by, goal, "periodic", *repeats)):
+            return theorem
         return _along_line(prover, goal)
     if goal.term.op not in JUMPS:
         try:

@@ -88,7 +88,7 @@ def look_around(tree: Tree, goal: Sign) -> Theorem | None:
         refute_at(goal, point)
         found = [{name: x for name, x in point.items() if name in f.variables}]
         if touching or not all(side.bounded for side in box.values()):
-            found[:0] = valleys.curves(prover, f, box)
+            found[:0] = valleys.curves(prover, f, box, point)
         elif any(x in box[name][:2] for name, x in found[0].items()):
             continue  # On a face, monotonicity does better than convexity.
         tree.valleys += [valley for valley in found if valley not in tree.valleys][:8]

@@ -1,5 +1,7 @@
 """Strategies that change the variables of a sign goal. Each gives a theorem, or None."""
 
+from functools import reduce
+
 from flint import fmpq
 
 from symufa._algebra import polynomials as poly
@@ -8,15 +10,17 @@ from symufa._algebra.polynomials import UNIT
 from symufa._enclosure.bounds import constant_ball, enclose, signs
 from symufa._enclosure.intervals import MONOTONE
 from symufa._enclosure.program import exactly
-from symufa._kernel.statements import Sign
+from symufa._kernel.statements import OnRegion, Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._search.factoring import normal_form, signed_product, size_of
-from symufa._search.points import rational_near, simplest
+from symufa._search.points import generic_point, rational_near, rough_sign, simplest, width
 from symufa._search.prover import Prover
 from symufa._terms.box import POINT, Box, Interval
 from symufa._terms.derivative import derivative
 from symufa._terms.domain import ALLOWED, MIRRORED, evaluated
 from symufa._terms.term import (
+    ONE,
+    PI,
     SWITCHES,
     Term,
     add,
@@ -31,6 +35,7 @@ from symufa._terms.term import (
     var,
 )
 
+_PERIODS = {"sin": 2 * PI, "cos": 2 * PI, "tan": PI, "floor": ONE}
 _INVERSES = {"exp": "log", "atan": "tan", "tanh": "atanh", "erf": "erfinv", "sinh": "asinh"}
 _INVERSES |= {"log": "exp", "asin": "sin", "acos": "cos", "asinh": "sinh", "atanh": "tanh"}
 
@@ -181,3 +186,21 @@ def _against_constant(prover: Prover, goal: Sign, part: Term) -> Theorem | None:
         signed = (scale, 1, ">" if scale.value > 0 else "<"), (gain, 1, relation)
         prover.remember(prover.by(Sign(scale * gain, box, given, goal.relation), "product", signed))
     return prover.by(goal, "total", parts)
+
+
+def period_of(goal: OnRegion) -> tuple[str, Term] | None:
+    """A variable in which the term repeats, with a period, if its interval holds several."""
+    for name in sorted(goal.term.variables):
+        waves = [n for n in subterms(goal.term) if n.op in _PERIODS and name in n.variables]
+        rates = [derivative(wave.args[0], name) / _PERIODS[wave.op] for wave in waves]
+        rates = [rate for rate in rates if not rate.variables and rough_sign(rate, {})]
+        ratios = [simplified(rate / rates[0], POINT) for rate in rates]
+        if not rates or any(ratio.op != "num" for ratio in ratios):
+            continue
+        common = reduce(fmpq.gcd, (ratio.value for ratio in ratios))
+        period = simplified(make("abs", 1 / (rates[0] * common)), POINT)
+        if width(goal.box[name]) > 3 * rational_near(period):
+            shifted = substitute(goal.term, {name: var(name) + period})
+            if rough_sign(shifted - goal.term, generic_point(goal.box), 64, 64) == 0:
+                return name, period
+    return None

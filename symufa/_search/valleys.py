@@ -2,29 +2,34 @@
 
 from collections.abc import Iterator
 
+from flint import fmpq
+
 from symufa._algebra import polynomials as poly
 from symufa._algebra.identities import compare, vanishes
 from symufa._algebra.normal import algebra_on, simplified
 from symufa._enclosure.bounds import signs
+from symufa._enclosure.program import exactly
 from symufa._kernel.calculus import positive_definite
 from symufa._kernel.checks import upright
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._search.factoring import groups_by, size_of
-from symufa._search.points import generic_point, rough_sign, width
+from symufa._search.identify import GOOD, guesses
+from symufa._search.points import generic_point, rough_sign, simplest, value_at, width
 from symufa._search.prover import Point, Prover
 from symufa._search.substitution import range_of
 from symufa._terms.box import Box
 from symufa._terms.derivative import derivative
-from symufa._terms.term import Term, make, substitute, var
+from symufa._terms.term import Term, add, make, substitute, var
 
+_CLOSE = fmpq(1, 2**50)
 _UNDO = {"var": lambda u: u, "exp": lambda u: make("log", u), "log": lambda u: make("exp", u)}
 
 
-def curves(prover: Prover, f: Term, box: Box) -> Iterator[Point]:
+def curves(prover: Prover, f: Term, box: Box, lowest: Point) -> Iterator[Point]:
     """Values of some variables, in terms of the others, at which their slopes all vanish."""
     names, point = sorted(f.variables), generic_point(box)
-    guesses = [dict.fromkeys(names[:-1], var(names[-1]))]
+    options = [dict.fromkeys(names[:-1], var(names[-1]))]
     for name in names[:6]:
         prover.spend(2 + size_of(f) // 6)
         top = algebra_on(box).form(derivative(f, name)).top
@@ -33,11 +38,27 @@ def curves(prover: Prover, f: Term, box: Box) -> Iterator[Point]:
             groups = groups_by(top, frozenset(atoms))
             if set(groups) <= {(), ((atoms[0], 1),)}:
                 value = -poly.to_term(groups.get((), {})) / poly.to_term(groups[((atoms[0], 1),)])
-                guesses.append({name: simplified(_UNDO[atoms[0].op](value), box)})
-    for valley in guesses:
+                options.append({name: simplified(_UNDO[atoms[0].op](value), box)})
+    options += filter(None, (_plane_through(f, name, lowest) for name in names[:3]))
+    for valley in options:
         slopes = [substitute(derivative(f, name), valley) for name in valley]
         if all(rough_sign(s, point, 128, 128) == 0 and vanishes(s, box) for s in slopes):
             yield valley
+
+
+def _plane_through(f: Term, name: str, point: Point) -> Point | None:
+    """The plane through the point along which the slope in one variable is, at first, constant."""
+    slope, tilt = derivative(f, name), []
+    for other in sorted(f.variables - {name}):
+        ratio = value_at(-derivative(slope, other) / derivative(slope, name), point, 128)
+        near = None if ratio is None else exactly(ratio)
+        if near is None or (short := simplest(near - _CLOSE, near + _CLOSE)).height_bits() > 10:
+            return None
+        tilt.append(var(other) * short)
+    offset = value_at(var(name) - add(*tilt), point, 2 * GOOD)
+    near = None if offset is None else exactly(offset)
+    guess = None if near is None else next(guesses(near, f), None)
+    return {name: add(*tilt, guess)} if guess and add(*tilt).variables else None
 
 
 def above_valley(prover: Prover, goal: Sign, valley: Point, reach: int = 3) -> Theorem | None:
