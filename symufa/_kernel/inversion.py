@@ -28,6 +28,7 @@ from symufa._terms.term import (
     ZERO,
     T,
     Term,
+    add,
     factors,
     make,
     mul,
@@ -147,9 +148,15 @@ def undo(goal: Inverts, node: Term, value: Term) -> list[Statement]:
         law = _LAWS[node.op]
     else:
         raise Rejected("the operation undoes nothing")
+    sides = goal.at_sigma(node.args[0]), law.forward(value)
+    if node.op in ("lambertw", "lambertwm1"):
+        # Both sides over exp(v), since normal forms do not add exponents that are fractions.
+        parts = factors(sides[0])
+        exponent = add(*(part.args[0] for part in parts if part.op == "exp"), -value)
+        sides = mul(*(part for part in parts if part.op != "exp"), make("exp", exponent)), value
     return [
         *within(value, law.values, goal.box, goal.given),
-        *_equal(goal, goal.at_sigma(node.args[0]), law.forward(value)),
+        *_equal(goal, *sides),
         goal.replaced(node, value),
     ]
 

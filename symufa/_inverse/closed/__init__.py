@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from symufa._algebra.quotients import Singular
-from symufa._inverse.closed.composing import applied, cancelled
 from symufa._inverse.closed.fractions import tidy
 from symufa._inverse.closed.joining import Plan, joined
 from symufa._inverse.closed.proving import Proving
@@ -18,7 +17,7 @@ from symufa._terms.box import Box, Interval
 from symufa._terms.term import T, Term, subterms
 from symufa._terms.unfold import unfold
 
-__all__ = ["applied", "cancelled", "closed_form", "derivation", "statement", "tidy", "written"]
+__all__ = ["closed_form", "derivation", "statement", "tidy", "written"]
 
 _GIVING_UP = (OutOfTime, Rejected, Singular, TooLarge, RecursionError)
 

@@ -27,7 +27,6 @@ from symufa._terms.term import (
     substitute,
     subterms,
 )
-from symufa._terms.text import brief
 
 _MOST_RADICALS = 3
 _MOST_MONOMIALS = 200
@@ -114,7 +113,7 @@ def logarithms(scope: Scope, left: Term, right: Term) -> list[Line] | None:
     c, counts, rest = found
     powers = [atom.args[0] ** n for atom, n in counts.items()]
     product = mul(*powers, ONE if rest is ZERO else make("exp", tidy(rest / c)))
-    words = "Exponentiate" if c is ONE else f"Divide by {brief(c)}, and exponentiate"
+    words = "Exponentiate" if c is ONE else f"Divide by {scope.text(c)}, and exponentiate"
     return [Line(words, product, scope.tidy(make("exp", scope.tidy(right / c))))]
 
 
@@ -132,7 +131,7 @@ def arctangents(scope: Scope, left: Term, right: Term) -> list[Line] | None:
     words = "Use the addition formula for tan"
     if not scope.may_vanish(real):
         quotient = scope.tidy(imaginary / real)
-        return [Line(words, quotient, scope.call("tan", angle, quotient))]
+        return [Line(words, quotient, make("tan", angle))]
     crossed = imaginary * make("cos", angle), real * make("sin", angle)  # tan would have a pole.
     rest = algebraic(scope, *crossed)
     return rest and [Line(words, *crossed), *rest]

@@ -2,19 +2,41 @@
 
 from math import comb, gcd
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
 from symufa._algebra import polynomials as poly
 from symufa._algebra.normal import simplified
 from symufa._algebra.polynomials import Poly
-from symufa._inverse.closed.fractions import MOST_DEGREE, by_power, expanded, length, moving
+from symufa._inverse.closed.fractions import (
+    MOST_DEGREE,
+    by_power,
+    expanded,
+    is_negative,
+    length,
+    moving,
+)
 from symufa._inverse.closed.peeling import arc
 from symufa._inverse.closed.scope import Quartic, Scope, Split
 from symufa._inverse.record import Line
 from symufa._kernel.inversion import ferrari_parts, resolvent
-from symufa._terms.term import ZERO, T, Term, add, make, mul, num, sqrt
+from symufa._terms.term import (
+    HALF,
+    ONE,
+    PI,
+    ZERO,
+    T,
+    Term,
+    add,
+    make,
+    mul,
+    num,
+    sqrt,
+    summands,
+    var,
+)
 
 Coefficients = list[Term]  # lowest power first
+_RESOLVENT = var("S")
 
 
 def solve_polynomial(scope: Scope, p: Poly, words: str) -> list[Line] | None:
@@ -38,7 +60,10 @@ def solve_polynomial(scope: Scope, p: Poly, words: str) -> list[Line] | None:
 
 
 def _written(cs: Coefficients, x: Term) -> Term:
-    return add(*(c * x**k for k, c in reversed(list(enumerate(cs)))))
+    """The polynomial, with x kept whole even if it is a sum."""
+    parts = [c * x**k for k, c in enumerate(cs) if k and c is not ZERO][::-1]
+    parts += [] if cs[0] is ZERO else summands(cs[0])
+    return make("add", *parts) if len(parts) > 1 else parts[0]
 
 
 def _solve(scope: Scope, cs: Coefficients, x: Term) -> list[Line] | None:
@@ -46,32 +71,30 @@ def _solve(scope: Scope, cs: Coefficients, x: Term) -> list[Line] | None:
     if n == 1:
         return [Line("Solve the linear equation", x, scope.tidy(-cs[0] / cs[1]))]
     if n == 2:
-        return [
-            Line("Take the quadratic's root that lies on the branch", x, _quadratic(scope, cs, x))
-        ]
+        words = "Take the quadratic's root that lies on the branch"
+        return [Line(words, x, _quadratic(scope, cs, x))]
     if inner := _reciprocal(scope, cs, x) or _decomposed(cs, x):
         rest = _solve(scope, *inner)
         return rest and [Line("Group the terms", _written(*inner), ZERO), *rest]
-    if n > 4 and any("y" in c.variables for c in cs[2:]):
+    # Ferrari's formula for a quartic with y in its leading terms would fill a page.
+    if n > 3 and any("y" in c.variables for c in cs[3 if n == 4 else 2 :]):
         return None
     shift = scope.tidy(cs[-2] / (n * cs[-1]))
-    ds = [
-        scope.tidy(
-            add(*(comb(j, k) * cs[j] * (-shift) ** (j - k) for j in range(k, n + 1))) / cs[n]
-        )
-        for k in range(n + 1)
-    ]
+    sums = [[comb(j, k) * cs[j] * (-shift) ** (j - k) for j in range(k, n + 1)] for k in range(n)]
+    ds = [*(scope.tidy(add(*parts) / cs[n]) for parts in sums), ONE]
+    lines = [Line("Shift away the second term", _written(ds, x + shift), ZERO)]
+    lines = [] if shift is ZERO else lines
     step = gcd(*(k for k, d in enumerate(ds) if d is not ZERO))
-    lines = [Line("Shift away the second term", _written(ds, x + shift), ZERO)] * (
-        shift is not ZERO
-    )
     if step > 1 and "y" not in shift.variables:
         rest = _solve(scope, ds[::step], (x + shift) ** step)
         return rest and lines + rest
     for factor in scope.factors(cs[-1]):
         scope.keep_sign(factor, factor)
     found = _chebyshev(scope, ds, x + shift) or (_ferrari(scope, ds, x + shift) if n == 4 else None)
-    return found and [*lines, Line(found[0], x, scope.tidy(found[1] - shift))]
+    if not found:
+        return None
+    last = Line(found[-1].words, x, scope.tidy(found[-1].right - shift))
+    return [*lines, *found[:-1], last]
 
 
 def _quadratic(scope: Scope, cs: Coefficients, x: Term) -> Term:
@@ -117,7 +140,7 @@ def _decomposed(cs: Coefficients, x: Term) -> tuple[Coefficients, Term] | None:
     return None
 
 
-def _chebyshev(scope: Scope, ds: Coefficients, x: Term) -> tuple[str, Term] | None:
+def _chebyshev(scope: Scope, ds: Coefficients, x: Term) -> list[Line] | None:
     """Solve Dₙ(x, a) = b, where Dₙ(u + a/u, a) = uⁿ + (a/u)ⁿ. Every cubic is of this kind."""
     n = len(ds) - 1
     a = scope.tidy(-ds[n - 2] / n)
@@ -130,23 +153,26 @@ def _chebyshev(scope: Scope, ds: Coefficients, x: Term) -> tuple[str, Term] | No
     discriminant = scope.tidy(b**2 - 4 * a**n)
     outside = scope.keep_sign(x**2 - 4 * a, discriminant) > 0
     if outside and (a is ZERO or "y" in a.variables):
-        return ("Use Cardano's formula", _cardano(scope, a, b, x)) if n == 3 else None
+        return [Line("Use Cardano's formula", x, _cardano(scope, a, b, x))] if n == 3 else None
     r = _size(scope, a * scope.sign(a))
     v, u = x / (2 * r), b / (2 * r**n)
-    law = "the triple-angle formula for" if n == 3 else f"the formula for {n} times an angle in"
     if outside:
-        op = "sinh" if scope.sign(a) < 0 else "cosh"
-        side = 1 if op == "sinh" else scope.keep_sign(x)
+        op, side = ("sinh", 1) if scope.sign(a) < 0 else ("cosh", scope.keep_sign(x))
         if op == "sinh" and n % 2 == 0:
             return None
-        angle = scope.call("a" + op, side**n * u, n * make("a" + op, side * v))
-        return f"Use {law} {op}", side * 2 * r * make(op, angle / n)
-    # An odd polynomial's middle arc reads best as a sine, and the arcs left of it as mirror images.
-    middle = n % 2 and not scope.floor(n * make("asin", v) / make("pi") + fmpq(1, 2))
-    op, side = ("sin", 1) if middle else ("cos", scope.sign(x) or 1)
-    turn = (-1) ** (n // 2) if middle else side**n
-    angle, _ = arc(scope, op, n * make("a" + op, side * v), scope.tidy(turn * u))
-    return f"Use {law} {op}", side * 2 * r * make(op, scope.tidy(angle / n))
+    elif n % 2 and not scope.floor(n * make("asin", v) / PI + HALF):
+        op, side = "sin", 1  # The middle arc of an odd polynomial reads best as a sine.
+    else:
+        op, side = "cos", scope.sign(x) or 1
+    multiple = n * make("a" + op, scope.tidy(side * v))
+    u = scope.tidy(u * ((-1) ** (n // 2) if op == "sin" else side**n))
+    angle = scope.call("a" + op, u, multiple) if outside else arc(scope, op, multiple, u)[0]
+    if op == "sin" and is_negative(angle):
+        side, angle = -side, -angle
+    return [
+        Line(f"Use the formula for {op}({n}θ)", make(op, multiple), u),
+        Line("Solve for the root on the branch", x, side * 2 * r * make(op, scope.tidy(angle / n))),
+    ]
 
 
 def _size(scope: Scope, square: Term) -> Term:
@@ -163,7 +189,7 @@ def _cardano(scope: Scope, a: Term, b: Term, x: Term) -> Term:
     return add(*(top.call("cbrt", b / 2 + way * half, (x_t + way * gap) / 2) for way in ways))
 
 
-def _ferrari(scope: Scope, ds: Coefficients, x: Term) -> tuple[str, Term] | None:
+def _ferrari(scope: Scope, ds: Coefficients, x: Term) -> list[Line] | None:
     r, q, p = ds[:3]
     if q is ZERO:
         return None
@@ -183,5 +209,8 @@ def _ferrari(scope: Scope, ds: Coefficients, x: Term) -> tuple[str, Term] | None
         if scope.is_zero(node - 2 * x):
             scope.quartics[node] = Quartic(z, p, q, signs, scope.in_t(x))
             scope.worth[node] = 2 * scope.in_t(x)
-            return "Use Ferrari's formula, with the root that lies on the branch", node / 2
+            return [
+                Line("Solve the resolvent cubic", _RESOLVENT, z - 2 * p / 3),
+                Line("Take the root of Ferrari's formula that lies on the branch", x, node / 2),
+            ]
     return None

@@ -10,7 +10,7 @@ from symufa._algebra.polynomials import UNIT, Monomial, Poly
 from symufa._algebra.quotients import Form, Singular, number
 from symufa._limits import TooLarge, checkpoint
 from symufa._terms.box import POINT
-from symufa._terms.term import Term, add, is_integer, make, mul, num, subterms
+from symufa._terms.term import ZERO, Term, add, is_integer, make, mul, num, subterms
 from symufa._terms.text import as_fraction, show
 
 MOST_DEGREE = 24  # A higher power of a sum is not multiplied out.
@@ -98,8 +98,18 @@ def _product(m: Monomial) -> Term:
     return mul(*parts, make("exp", Plain().shortest(Plain().form(exponent))))
 
 
+def _is_small_log(atom: Term, count: fmpq) -> bool:
+    """Whether count·atom is the logarithm of a short positive rational."""
+    if atom.op != "log" or atom.args[0].op != "num":
+        return False
+    return count.q == 1 and abs(count) < 10 and 0 < atom.args[0].value < 1000
+
+
 def expanded(p: Poly) -> Term:
     """A sum, highest powers first, that starts with a plus if it can."""
+    logs = [(Form({m: fmpq(1)}).atom or ZERO, c) for m, c in p.items()]
+    if len(logs) > 1 and all(_is_small_log(atom, c) for atom, c in logs):
+        return make("log", mul(*(atom.args[0] ** c for atom, c in logs)))
     rows = [(sum(e for a, e in m if a.variables), num(c) * _product(m)) for m, c in p.items()]
     if len(rows) > 1:
         rows.sort(key=lambda row: (-row[0], length(row[1]) - is_negative(row[1]), row[1].rank))
@@ -139,7 +149,18 @@ def writings(u: Form, sign: Callable[[Term], int] | None = None) -> list[Term]:
             scale, shift = scale * unit**direction, poly.times(shift, own if direction > 0 else ())
             parts += [(factor, n * direction) for factor, n in factors]
         found.append(_fraction(scale, shift, parts, sign))
-    return found + [expanded(u.top)] * (u.bottom is UNIT)
+    return found + ([expanded(u.top), *_hyperbolic(u.top)] if u.bottom is UNIT else [])
+
+
+def _hyperbolic(p: Poly) -> list[Term]:
+    """The sum with a pair c·exp(u) ± c·exp(-u) as one term, if it has such a pair."""
+    for m, c in p.items():
+        partner = poly.inverted(m)
+        if len(m) == 1 and m[0][0].op == "exp" and m[0][1] > 0 and p.get(partner) in (c, -c):
+            call = make("cosh" if p[partner] == c else "sinh", _product(m).args[0])
+            rest = {key: k for key, k in p.items() if key not in (m, partner)}
+            return [expanded({**rest, ((call, 1),): 2 * c})]
+    return []
 
 
 def tidy(

@@ -4,11 +4,12 @@ from symufa._inverse.closed.fractions import is_negative
 from symufa._inverse.closed.scope import Scope
 from symufa._inverse.record import Line
 from symufa._terms.term import HALF, MINUS_ONE, PI, Term, add, is_integer, make, mul, num
-from symufa._terms.text import as_fraction, brief
+from symufa._terms.text import as_fraction
 
 # One-to-one functions whose inverse has no other branch and is defined everywhere.
 _TOTAL = {
-    "asinh": "sinh", "acosh": "cosh", "atanh": "tanh", "asin": "sin", "acos": "cos", "erfinv": "erf",
+    "asinh": "sinh", "acosh": "cosh", "atanh": "tanh", "asin": "sin", "acos": "cos",
+    "erfinv": "erf",
 }  # fmt: skip
 _PARTIAL = {"sinh": "asinh", "tanh": "atanh", "erf": "erfinv", "atan": "tan"}
 
@@ -48,7 +49,7 @@ def peel(scope: Scope, left: Term, right: Term) -> list[Line] | None:
 
 
 def _signed(scope: Scope, u: Term, side: int) -> str:
-    return f"{brief(scope.lift(u))} {'≥' if side > 0 else '≤'} 0"
+    return f"{scope.text(u)} {'≥' if side > 0 else '≤'} 0"
 
 
 def _arithmetic(scope: Scope, left: Term, right: Term) -> list[Line] | None:
@@ -58,10 +59,14 @@ def _arithmetic(scope: Scope, left: Term, right: Term) -> list[Line] | None:
         return None
     rest, c = join(*(arg for arg in left.args if "t" in arg.variables)), join(*fixed)
     if left.op == "add":
-        words = f"Add {brief(-c)}" if is_negative(c) else f"Subtract {brief(c)}"
+        words = f"Add {scope.text(-c)}" if is_negative(c) else f"Subtract {scope.text(c)}"
         return [Line(words, rest, scope.tidy(right - c))]
     inverse = scope.tidy(1 / c)
-    words = f"Divide by {brief(c)}" if as_fraction(inverse)[2] else f"Multiply by {brief(inverse)}"
+    words = (
+        f"Divide by {scope.text(c)}"
+        if as_fraction(inverse)[2]
+        else f"Multiply by {scope.text(inverse)}"
+    )
     return [Line("Negate" if c is MINUS_ONE else words, rest, scope.tidy(right * inverse))]
 
 
@@ -78,24 +83,25 @@ def _power(scope: Scope, left: Term, right: Term) -> list[Line]:
             words += f", with {_signed(scope, u, scope.sign(u))}"
         return [Line(words, u, found)]
     exponent = scope.tidy(1 / p)
-    words = "Square both sides" if p is HALF else f"Raise to the power {brief(exponent)}"
+    words = "Square both sides" if p is HALF else f"Raise to the power {scope.text(exponent)}"
     return [Line(words, u, scope.tidy(scope.power(right, exponent, u)))]
 
 
 def _logarithm(scope: Scope, u: Term, right: Term) -> list[Line]:
-    lines = []
+    lines, right = [], scope.over_one_bar(right)
     below = as_fraction(right)[2]
     if any("y" in part.variables for part in below) and (
         is_negative(u) or not any(part.variables for part in as_fraction(right)[1])
     ):
-        u, right = -u, scope.tidy(1 / right)
+        u, right = -u, scope.over_one_bar(1 / right)
         lines.append(Line("Take reciprocals", make("exp", u), right))
     if right.op == "exp":
         found = right.args[0]
     elif right.op == "pow" and not is_integer(right.args[1]):
         found = right.args[1] * scope.call("log", right.args[0], u / right.args[1])
     else:
-        found = scope.call("log", right, u)
+        found = make("log", right)
+        scope.worth[found] = scope.in_t(u)
     return [*lines, Line("Take logarithms", u, found)]
 
 
@@ -107,8 +113,8 @@ def arc(scope: Scope, op: str, angle: Term, right: Term) -> tuple[Term, str]:
     centre = PI * (k + (op == "cos" and side < 0))
     odd = -1 if op != "cos" and is_negative(right) else 1
     node = scope.call("a" + op, odd * right, odd * side * (angle - centre))
-    ends = f"{brief(PI * (start + k))} and {brief(PI * (start + k + 1))}"
-    return centre + odd * side * node, f"{brief(scope.lift(angle))} between {ends}"
+    ends = f"{scope.text(PI * (start + k))} and {scope.text(PI * (start + k + 1))}"
+    return centre + odd * side * node, f"{scope.text(angle)} between {ends}"
 
 
 def _period(scope: Scope, op: str, u: Term, right: Term) -> list[Line]:

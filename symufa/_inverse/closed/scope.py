@@ -20,10 +20,12 @@ from symufa._algebra.polynomials import UNIT, Poly
 from symufa._algebra.quotients import Form, number
 from symufa._enclosure.bounds import NEGATIVE, POSITIVE, ZERO_SIGN, constant_ball, signs
 from symufa._enclosure.program import Program
-from symufa._inverse.closed.fractions import Plain, length, tidy
+from symufa._inverse.closed.fractions import Plain, length, tidy, writings
+from symufa._inverse.closed.writing import written
 from symufa._limits import precision
 from symufa._terms.box import Box, Interval
 from symufa._terms.term import ONE, ZERO, T, Term, make, num, replace, substitute, var
+from symufa._terms.text import as_fraction, brief
 
 Y = var("y")
 _TINY = fmpq(1, 2**40)
@@ -64,12 +66,12 @@ def samples(side: Interval) -> list[Term]:
     return [num(way * distance) for way in (1, -1) for distance in _DISTANCES]
 
 
-def settings(box: Box) -> dict[str, Term]:
-    """A point of the box. Each variable takes another share of its side, so that few coincide."""
-    return {
-        name: samples(side)[0 if side.is_point else (0, 2, 3)[k % 3]]
-        for k, (name, side) in enumerate(box.items())
-    }
+def _setting(side: Interval, k: int) -> Term:
+    """A value for the k-th parameter, unlike those of the others and of t."""
+    share = fmpq((29 * k + 53) % 96 + 1, 97)
+    if side.low is not None and side.high is not None:
+        return side.low + (side.high - side.low) * share
+    return side.high - (1 + share) if side.high else (side.low or ZERO) + (1 + share)
 
 
 class Scope:
@@ -87,7 +89,9 @@ class Scope:
         self.meaning = T
         self.worth: dict[Term, Term] = {}
         self.quartics: dict[Term, Quartic] = {}
-        self.settings = settings(box.without("t"))
+        self.settings = {
+            n: _setting(side, k) for k, (n, side) in enumerate(box.without("t").items())
+        }
         self.points = [substitute(point, self.settings) for point in samples(stretch)]
 
     def inside(self, meaning: Term) -> Scope:
@@ -108,6 +112,10 @@ class Scope:
     def lift(self, term: Term) -> Term:
         return term if self.meaning is T else substitute(term, {"t": self.meaning})
 
+    def text(self, term: Term) -> str:
+        """The term for a sentence."""
+        return brief(written(self.lift(term)))
+
     def in_t(self, term: Term) -> Term:
         """What a term in this scope's t and in y is worth, in terms of the true t."""
         term = self.lift(term)
@@ -120,7 +128,7 @@ class Scope:
         values = {name: constant_ball(value, bits) for name, value in self.settings.items()}
         places = [constant_ball(point, bits) for point in self.points[:count]]
         with precision(bits):
-            return [program.jets({**values, "t": place})[0] for place in places]  # type: ignore[misc,dict-item]
+            return [program.jets({**values, "t": place})[0] for place in places]
 
     def sign(self, term: Term) -> int:
         """The sign at the first sample; 0 if it can't be told from zero."""
@@ -156,6 +164,10 @@ class Scope:
 
     def may_vanish(self, term: Term) -> bool:
         """Whether the term is seen to be zero somewhere on the stretch, ends included."""
+        parts = self.factors(term)
+        fixed = [part for part in parts if part.variables and part.variables.isdisjoint("ty")]
+        if any(signs(part, self.box) & ZERO_SIGN for part in fixed):
+            return True
         if term.variables.isdisjoint("ty"):
             return False
         ends = [self.stretch.end(side) for side in (-1, 1) if not self.stretch.is_open(side)]
@@ -163,7 +175,7 @@ class Scope:
             at_end = substitute(substitute(self.in_t(term), {"t": end}), self.settings)
             if exact_sign(at_end) == 0:
                 return True
-        return any(map(self.changes_sign, self.factors(term)))
+        return any(map(self.changes_sign, parts))
 
     def factors(self, term: Term) -> list[Term]:
         top = self.plain().form(term).top
@@ -175,6 +187,13 @@ class Scope:
 
     def tidy(self, term: Term) -> Term:
         return tidy(term, self.sign, self.quartics)
+
+    def over_one_bar(self, term: Term) -> Term:
+        """(1 - y)/y for 1/y - 1. A term with no such fraction is only tidied."""
+        term = self.tidy(term)
+        if term.op == "add" and any(_divides_by_y(part) for part in term.args):
+            return writings(self.plain().form(term), self.sign)[0]
+        return term
 
     def call(self, op: str, argument: Term, value: Term) -> Term:
         """op(argument), noting that it is worth `value`."""
@@ -226,6 +245,10 @@ class Scope:
             same = taken.top == UNIT and taken.bottom is UNIT
             writings.append((self.tidy(taken.term()), self.tidy(radicand if same else left.term())))
         return min(writings, key=lambda pair: length(pair[1]) + 2 * (pair[0] is not ONE))
+
+
+def _divides_by_y(term: Term) -> bool:
+    return any("y" in part.variables for part in as_fraction(term)[2])
 
 
 def _sign_of(ball: arb | None) -> int:

@@ -10,10 +10,10 @@ from symufa._inverse.closed.peeling import peel
 from symufa._inverse.closed.scope import Scope
 from symufa._inverse.record import Line
 from symufa._limits import checkpoint
-from symufa._terms.term import T, Term, subterms
-from symufa._terms.text import brief
+from symufa._terms.term import MINUS_ONE, T, Term, subterms
 
 _MOST_NODES = 300  # in a left side that holds t more than once
+_MOST_POLES = 8
 _MOST_TRIES = 16  # such left sides in one search
 _MOVES = (
     eliminating.algebraic,
@@ -48,7 +48,9 @@ class Solver:
     def _gather(self, scope: Scope, left: Term, right: Term) -> list[Line] | None:
         """Solve an equation in which t occurs in several places."""
         self.tries += 1
-        if left.op not in ("add", "mul") or len(subterms(left)) > _MOST_NODES:
+        nodes = [node for node in subterms(left) if "t" in node.variables]
+        poles = {n.args[0] for n in nodes if n.op == "pow" and n.args[1] is MINUS_ONE}
+        if left.op not in ("add", "mul") or len(nodes) > _MOST_NODES or len(poles) > _MOST_POLES:
             return None
         for lines, nearer in self._advances(scope, left, right):
             if self.tries > _MOST_TRIES:
@@ -78,7 +80,7 @@ class Solver:
         for outer, inner in changes:
             new = scope.inside(inner)
             if (lines := self.solve(new, outer, right)) is not None:
-                words = f"Take {brief(new.meaning)} as the unknown"
+                words = f"Take {new.text(T)} as the unknown"
                 yield [Line(words, new.lift(outer), right), *lines], inner
 
 

@@ -7,8 +7,9 @@ from flint import fmpq
 
 from symufa._algebra import polynomials as poly
 from symufa._algebra.normal import multiplied_out, simplified
-from symufa._inverse.closed.fractions import Plain, is_negative, linear, moving, tidy
+from symufa._inverse.closed.fractions import Plain, is_negative, length, linear, moving, tidy
 from symufa._inverse.closed.scope import Scope
+from symufa._terms.box import POINT
 from symufa._terms.term import (
     HALF,
     PI,
@@ -185,7 +186,7 @@ def _harmonic(f: Term, theta: Term) -> Iterator[Change]:
         yield tidy(b) * T + tidy(c), make("cos", theta)
         return
     slope = tidy(b / a)
-    phase = make("atan", slope)
-    if not slope.variables and "atan" not in str(known := simplified(phase, Plain().box)):
-        phase = known
+    phase = -make("atan", -slope) if is_negative(slope) else make("atan", slope)
+    if not slope.variables:
+        phase = min(simplified(phase, POINT), phase, key=length)
     yield tidy(a * sqrt(tidy(1 + slope**2))) * T + tidy(c), make("sin", theta + phase)

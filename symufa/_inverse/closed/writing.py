@@ -3,7 +3,7 @@
 from flint import fmpq, fmpz
 
 from symufa._inverse.closed.fractions import is_negative
-from symufa._terms.term import MINUS_ONE, ONE, Term, factors, make, mul, subterms
+from symufa._terms.term import MINUS_ONE, ONE, E, Term, factors, make, mul, subterms
 from symufa._terms.text import decimal_text
 
 
@@ -21,8 +21,10 @@ def written(term: Term) -> Term:
             args.insert(0, args.pop())
         if node.op == "num":
             new[node] = _decimal(node.value) or node
-        elif node.op == "mul" and args[0].op == "num" and (under := _decimal(1 / args[0].value)):
+        elif node.op == "mul" and args[0].op == "num" and (under := _decimal(args[0].value, -1)):
             new[node] = make("mul", *args[1:], make("pow", under, MINUS_ONE))
+        elif node.op == "exp" and node.args[0] is MINUS_ONE:
+            new[node] = make("pow", E, MINUS_ONE)
         elif node.op == "exp" and (power := _power(node.args[0], new)):
             new[node] = power
         else:
@@ -35,9 +37,12 @@ def _number_leads(node: Term) -> bool:
     return last.value > 0 and (is_negative(first) or (last is ONE and len(node.args) == 2))
 
 
-def _decimal(value: fmpq) -> Term | None:
-    """A long fraction as a decimal, if it is one and that is shorter."""
-    if not 1000 <= value.q < 2**1000 or fmpz(10) ** int(value.q.bit_length()) % value.q:
+def _decimal(value: fmpq, power: int = 1) -> Term | None:
+    """A long fraction, or its reciprocal, as a decimal, if it is one and that is shorter."""
+    if not 8 < value.height_bits() < 1000 or value.q == 1:
+        return None
+    value **= power
+    if value.q < 100 or fmpz(10) ** int(value.q.bit_length()) % value.q:
         return None
     return make("decimal", value=value) if len(decimal_text(value)) < len(str(value)) else None
 
