@@ -11,20 +11,20 @@ from symufa._export.formats import FORMATS
 
 DIGITS = 30
 TIMEOUT = 10.0
+LONGEST_ECHO = 400  # characters of a formula that a report repeats
 
 
 def option(*names: str, metavar: str | None = None, help: str) -> Any:
     return Option(*names, metavar=metavar, help=help)
 
 
-On = Annotated[
-    list[str],
-    option(
-        "--on",
-        metavar="INTERVAL",
-        help='An interval for all variables, as "[0, 1]", or one for each, as "x=(0, pi/2]".',
-    ),
-]
+_ON = option(
+    "--on",
+    metavar="INTERVAL",
+    help='An interval for all variables, as "[0, 1]", or one for each, as "x=(0, pi/2]".',
+)
+On = Annotated[list[str], _ON]
+OptionalOn = Annotated[list[str] | None, _ON]
 Parameters = Annotated[
     list[str] | None,
     option(
@@ -73,6 +73,7 @@ Digits = Annotated[
     int | None,
     option("--digits", metavar="N", help=f"Certified digits of each value.  [default: {DIGITS}]"),
 ]
+Steps = Annotated[bool, option("--steps", help="Show the derivation line by line.")]
 Export = Annotated[
     str | None,
     option(
@@ -158,6 +159,17 @@ def points(at: Sequence[str] | None) -> list[Any]:
                 found.append({})
             found[-1][name] = value
     return found
+
+
+def in_order(found: list[Any], count: int) -> list[Any]:
+    """Points of `count` variables, with bare text such as "(1, 2)" split into its values."""
+
+    def split(text: str) -> list[str]:
+        inner = re.fullmatch(r"\s*[(\[](.*,.*)[)\]]\s*", text)
+        values = re.split("[,;]", inner[1] if inner else text)
+        return [value.strip() for value in values]
+
+    return [split(point) if count > 1 and isinstance(point, str) else point for point in found]
 
 
 def digit_count(digits: int | None) -> int:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,12 +9,13 @@ from typing import Any, NoReturn
 
 import typer
 
+from symufa._api.writing import write_file
 from symufa._cli import status
 from symufa._cli.console import pipe_closed, working
 from symufa._cli.options import named
 from symufa._cli.report import Report
 from symufa._errors import InputError
-from symufa._export.formats import FORMATS
+from symufa._export.formats import FORMATS, format_named
 
 # The first format with an ending is the one that the ending picks.
 _BY_ENDING = {ending: name for name, (ending, _) in reversed(FORMATS.items())} | {
@@ -43,26 +43,6 @@ def writable(flag: str, text: str, sources: Sequence[str | os.PathLike[str]] = (
     raise InputError(f"{flag}: can't write to {text:.200}: {problem}")
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    """Replace the file in one step, or leave it as it was. Text is written as UTF-8."""
-    data = content.encode() if isinstance(content, str) else content
-    target = path.resolve()  # A link stays a link.
-    draft = target.with_name(f".symufa-{os.urandom(6).hex()}")
-    try:
-        if path.exists() and not path.is_file():  # A device or a pipe can't be replaced.
-            path.write_bytes(data)
-            return
-        try:
-            draft.write_bytes(data)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"can't write to {path}: {error.strerror}") from None
-
-
 class Destination:
     """The options --export, --output, --plot and --names. Make one before any long work, since
     that checks them. `sources` are the files being read, which must not be written over."""
@@ -75,9 +55,7 @@ class Destination:
         names: Sequence[str] | None = None,
         sources: Sequence[str | os.PathLike[str]] = (),
     ) -> None:
-        self.format = export
-        if export not in (None, *FORMATS):
-            raise InputError(f"--export: the formats are {', '.join(FORMATS)}")
+        self.format = None if export is None else format_named(export)
         self.path = None if output in (None, "-") else writable("--output", str(output), sources)
         self.plot = None if plot is None else writable("--plot", plot, sources)
         self.names = named(names, "--names", "flow_rate=Q")

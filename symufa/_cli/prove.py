@@ -15,7 +15,8 @@ def command(
     claim: Annotated[
         str, Argument(metavar="CLAIM", help="Formulas joined by < <= > >= or !=, as 0 < f <= 1.")
     ],
-    on: options.On,
+    on: options.OptionalOn = None,
+    parameters: options.Parameters = None,
     timeout: options.Timeout = options.TIMEOUT,
     export: options.Export = None,
     output: options.Output = None,
@@ -33,19 +34,26 @@ def command(
     """
     destination = Destination(export, output, plot, names)
     with working("proving"):
-        proof = symufa.prove(claim, on=options.domain(on), timeout=timeout)
+        proof = symufa.prove(
+            claim,
+            on=options.domain(on) if on else None,
+            parameters=options.parameter_box(parameters),
+            timeout=timeout,
+        )
     destination.deliver(proof, report(proof))
 
 
 def report(proof: Any) -> Report:
     from symufa._search.records import Claim
-    from symufa._terms.text import show
+    from symufa._terms.text import brief
 
     shown, record = Report(), proof._record
     if isinstance(record, Claim):
-        links = zip(record.relations, record.sides[1:], strict=True)
-        shown.row("claim", show(record.sides[0]) + "".join(f" {r} {show(s)}" for r, s in links))
-        shown.row("for", repr(record.box))
+        sides = [brief(side, options.LONGEST_ECHO) for side in record.sides]
+        links = zip(record.relations, sides[1:], strict=True)
+        shown.row("claim", sides[0] + "".join(f" {relation} {side}" for relation, side in links))
+        if record.box:
+            shown.row("for", repr(record.box))
     shown.row("verdict", proof.verdict)
     shown.row("reason", proof.reason)
     return shown

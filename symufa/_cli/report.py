@@ -4,12 +4,15 @@ import signal
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from symufa._cli import status
 from symufa._cli.console import pipe_closed, printable, working
 from symufa._errors import DomainError, UndecidedError
 from symufa._verdict import Verdict
+
+if TYPE_CHECKING:
+    from symufa._inverse.record import Line
 
 _STYLES = {
     Verdict.proved: "bold green",
@@ -18,7 +21,7 @@ _STYLES = {
 }
 _WIDEST_LABEL = 28
 _LEAST_ROOM = 36
-_MANY_DIGITS = 100_000
+_MANY_DIGITS = 2_000_000
 
 
 class Report:
@@ -36,6 +39,15 @@ class Report:
         """Start a new block."""
         self._blocks.append([])
 
+    def steps(self, lines: Iterable["Line"]) -> None:
+        """A block with each line of a derivation: its words, and its equation beneath them."""
+        from symufa._terms.text import show
+
+        self.gap()
+        for k, line in enumerate(lines, 1):
+            case = "" if line.condition is None else f", where {show(line.condition)}"
+            self.row(f"{k}.", f"{line.words}\n  {show(line.left)} = {show(line.right)}{case}")
+
     def values(
         self, name: str, evaluate: Callable[..., Any], points: Iterable[Any], digits: int
     ) -> None:
@@ -47,7 +59,7 @@ class Report:
         for point in points:
             place = f"({_point_text(point)})"
             try:
-                with working(f"certifying {digits:,} digits"), _abrupt(digits >= _MANY_DIGITS):
+                with certifying(digits):
                     found = evaluate(point, digits=digits)
                     texts = [str(v) for v in (found if isinstance(found, tuple) else (found,))]
             except (DomainError, UndecidedError) as error:
@@ -107,11 +119,20 @@ def _point_text(point: object) -> str:
 
 
 @contextmanager
-def _abrupt(wanted: bool) -> Iterator[None]:
-    """Let Ctrl-C end the process at once: Python sees it only after a long call into FLINT."""
-    usual = signal.signal(signal.SIGINT, signal.SIG_DFL) if wanted else None
+def certifying(digits: int) -> Iterator[None]:
+    """Show how far a long evaluation has come, and let Ctrl-C end it at once."""
+    from symufa._inverse.progress import watching
+
+    words = f"certifying {digits:,} digits"
+
+    def listen(share: float) -> None:
+        progress.words = f"{words}: {share:.0%}"
+
+    # Python sees a signal only between calls into FLINT, and one such call can take minutes.
+    usual = signal.signal(signal.SIGINT, signal.SIG_DFL) if digits >= _MANY_DIGITS else None
     try:
-        yield
+        with working(words) as progress, watching(listen):
+            yield
     finally:
         if usual is not None:
             signal.signal(signal.SIGINT, usual)

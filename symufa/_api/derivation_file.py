@@ -1,0 +1,156 @@
+"""A derivation as JSON data, and back.
+
+Loading runs the code of `derive` with the file in place of the search. So each statement is built
+from the problem that the file shows, and the verdicts, reasons and Θ are all made anew.
+"""
+
+from typing import Any
+
+from symufa._algebra.identities import compare, vanishes
+from symufa._api.derivation_input import read_problem
+from symufa._api.inverse import restore_inversion, save_inversion
+from symufa._api.reading import read_formula, read_interval
+from symufa._api.saved import restore_finding, save_finding
+from symufa._derivation.hypotheses import Assessment
+from symufa._derivation.record import Change, Evidence, Pieces, Problem, Remedy, Solution
+from symufa._derivation.remedies import changed, mends
+from symufa._derivation.solve import concluded
+from symufa._derivation.theta import solved
+from symufa._inverse.record import Inversion
+from symufa._inverse.wording import has_closed_form
+from symufa._kernel.certificate import TermReader, TermWriter
+from symufa._kernel.checks import require_interval
+from symufa._kernel.statements import Rejected, Statement, require
+from symufa._search.finding import Finding
+from symufa._terms.box import Box, Interval
+from symufa._terms.term import Term
+from symufa._terms.text import show
+from symufa._terms.unfold import unfold
+from symufa._verdict import Verdict
+
+
+def _text(value: Term | Interval | None) -> str | None:
+    return value and (show(value, True) if isinstance(value, Term) else value.text(True))
+
+
+def _theta_texts(solution: Solution) -> list[str | None]:
+    return [_text(theta) if has_closed_form(theta) else None for theta in solution.theta]
+
+
+def _verdicts(solution: Solution) -> dict[str, str]:
+    return {key: str(own.verdict) for key, own in solution.hypotheses.items()}
+
+
+def save(solution: Solution, terms: TermWriter) -> dict[str, Any]:
+    problem = solution.problem
+    return {
+        "problem": {
+            "f": list(map(_text, problem.f)) if problem.listed else _text(problem.f[0]),
+            "on": {name: _text(side) for name, side in problem.inputs.items()},
+            "sigma": list(map(_text, problem.sigma)),
+            "g": _text(problem.g),
+            "delta": list(map(_text, problem.delta)),
+            "bias": _text(problem.bias),
+            "branch": list(map(_text, problem.branch)),
+            "parameters": {name: _text(side) for name, side in problem.parameters.items()},
+        },
+        "theta": _theta_texts(solution),
+        "hypotheses": _verdicts(solution),
+        **_save_evidence(solution.evidence, Evidence(), terms),
+        "remedies": {
+            key: {
+                "changes": [[argument, at, _text(value)] for argument, at, value in remedy.changes],
+                **_save_evidence(remedy.evidence, solution.evidence, terms),
+            }
+            for key, remedy in solution.remedies.items()
+        },
+    }
+
+
+def _save_evidence(evidence: Evidence, known: Evidence, terms: TermWriter) -> dict[str, Any]:
+    """The evidence, without what `known` already holds."""
+    inversions = {_question(own): own for own in evidence.inversions}
+    for own in known.inversions:
+        inversions.pop(_question(own), None)
+    return {
+        "pieces": terms.data(evidence.pieces),
+        "inversions": [save_inversion(own, terms) for own in inversions.values()],
+        "findings": {
+            label: save_finding(finding, terms)
+            for label, finding in evidence.findings.items()
+            if known.findings.get(label) != finding
+        },
+    }
+
+
+def _question(inversion: Inversion) -> tuple[Term, Interval, Box]:
+    return unfold(inversion.sigma), inversion.branch, inversion.parameters
+
+
+class _File:
+    """A source that replays saved proofs. `known` was replayed before."""
+
+    def __init__(self, data: Any, known: Evidence, terms: TermReader) -> None:
+        self._saved, self._known, self._terms = data["findings"], known.findings, terms
+        self._pieces = terms.value(data["pieces"], tuple[tuple[tuple[Interval, ...], bool], ...])
+        restored = [restore_inversion(own, terms) for own in data["inversions"]]
+        self._inversions = {_question(own): own for own in (*known.inversions, *restored)}
+
+    def finding(self, label: str, statement: Statement) -> Finding:
+        try:
+            if label in self._saved:
+                return restore_finding(statement, self._saved[label], self._terms)
+        except Rejected as error:
+            raise Rejected(f'in "{label}", {error}') from None
+        if label in self._known and self._known[label].statement == statement:
+            return self._known[label]
+        return Finding(statement, None, "the file holds no proof")
+
+    def inversion(self, sigma: Term, branch: Interval, parameters: Box) -> Inversion:
+        question = unfold(sigma), branch, parameters
+        require(question in self._inversions, "no inversion is about the problem's σ and branch")
+        return self._inversions[question]
+
+    def pieces(self, j: int, sigma: Term, parameters: Box, most: int) -> Pieces:
+        pieces = Pieces(*self._pieces[j])
+        for piece in pieces.branches:
+            require_interval(piece)
+            low, high = piece[:2]
+            require(not (low and high) or compare(low, high) == -1, "a piece of σ is empty")
+        return pieces
+
+
+def restore(data: dict[str, Any], terms: TermReader) -> Solution:
+    problem = read_problem(**data["problem"])
+    found = Assessment(problem, _File(data, Evidence(), terms))
+    outputs, remedies = solved(found), {}
+    for key, saved in data["remedies"].items():
+        changes = tuple(_read_change(problem, *change) for change in saved["changes"])
+        require(
+            0 < len(changes) == len({change[:2] for change in changes}), "a remedy is malformed"
+        )
+        mended = Assessment(changed(found, changes), _File(saved, found.evidence(), terms))
+        works = found.verdict(key) is Verdict.refuted and mends(found, mended, key)
+        require(works, f"the remedy for {key} is not proved to work")
+        remedies[key] = Remedy(changes, mended.evidence())
+    solution = concluded(found, outputs, remedies)
+    require(data["hypotheses"] == _verdicts(solution), "its proofs give other verdicts")
+    for saved, text, theta in zip(
+        data["theta"], _theta_texts(solution), solution.theta, strict=True
+    ):
+        if saved is not None and saved != text:  # Another release may have tidied Θ otherwise.
+            gap = unfold(read_formula(terms.value(saved, str), problem.box)) - unfold(theta)
+            require(text is not None and vanishes(gap, problem.box), "its Θ is not what was proved")
+    return solution
+
+
+def _read_change(problem: Problem, argument: str, index: Any, text: str) -> Change:
+    outputs = range(len(problem.f))
+    places = {"on": problem.inputs, "delta": range(len(problem.delta)), "g": [None], "bias": [None]}
+    require(
+        index in (places | dict.fromkeys(("f", "sigma", "branch"), outputs))[argument],
+        "a remedy is malformed",
+    )
+    if argument in ("on", "branch"):
+        return Change(argument, index, read_interval(text))
+    return Change(argument, index, read_formula(text, ["t"] * (argument in ("f", "g", "sigma"))))

@@ -1,0 +1,228 @@
+"""Each hypothesis's verdict in words. Nothing here searches, so a loaded result reads the same."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from symufa._algebra.identities import contains
+from symufa._algebra.normal import simplified
+from symufa._derivation.hypotheses import Assessment, Part, is_undefined
+from symufa._derivation.ranges import bounds, bounds_text, rounded
+from symufa._derivation.record import HYPOTHESES
+from symufa._errors import Error
+from symufa._inverse.values import certify
+from symufa._inverse.wording import has_closed_form, interval_words
+from symufa._kernel.statements import Covered, OnRegion
+from symufa._limits import OutOfTime, TooLarge, time_limit
+from symufa._search import explain
+from symufa._search.finding import Finding
+from symufa._search.records import Judgement, Witness
+from symufa._terms.box import POINT, Interval
+from symufa._terms.term import ZERO, Term, num, substitute
+from symufa._terms.text import brief
+from symufa._terms.unfold import unfold
+from symufa._verdict import Verdict, joint
+
+_MOST_SENTENCES = 3
+_MOOT = {
+    "f_continuous": "{} has no value somewhere on the box",
+    "hidden_continuous": "α has no value somewhere on the box",
+    "sigma_invertible": "there is no inverse to take of {}",
+}
+
+
+def judgements(found: Assessment) -> dict[str, Judgement]:
+    """The five hypotheses, without their remedies."""
+    return {key: _judgement(found, key) for key in HYPOTHESES}
+
+
+def _judgement(found: Assessment, key: str) -> Judgement:
+    parts, verdict = found.parts[key], found.verdict(key)
+    findings = tuple(finding for part in parts for finding in part.findings)
+    if verdict and (reason := _all_proved(found, key)):
+        return Judgement(verdict, reason, None, findings)
+    deciding = [_part(found, key, part) for part in parts if part.verdict is verdict]
+    return replace(combined(deciding), findings=findings)
+
+
+def combined(parts: Sequence[Judgement]) -> Judgement:
+    """A conjunction, in the words of the parts that decide its verdict."""
+    verdict = joint(part.verdict for part in parts)
+    deciding = [part for part in parts if part.verdict is verdict]
+    sentences = list(dict.fromkeys(part.reason for part in deciding))
+    if (more := len(sentences) - _MOST_SENTENCES) > 0:
+        sentences[_MOST_SENTENCES:] = [f"The verdict is the same for {more} more."]
+    findings = tuple(finding for part in parts for finding in part.findings)
+    return Judgement(verdict, " ".join(sentences), deciding[0].witness, findings)
+
+
+def _all_proved(found: Assessment, key: str) -> str:
+    """One sentence for all the parts of a proved hypothesis, where that reads better."""
+    problem, outputs = found.problem, len(found.problem.f)
+    if key == "hidden_continuous":
+        subject = "δ and α are" if len(problem.delta) == 1 else "Every weight δ and α are"
+    elif key == "f_continuous" and outputs > 1:
+        subject = "f1 and f2 are" if outputs == 2 else f"All {outputs} outputs of f are"
+    else:
+        return ""
+    return f"{subject} defined and continuous {_everywhere(found)}."
+
+
+def _everywhere(found: Assessment) -> str:
+    inputs, parameters = found.problem.inputs, found.problem.parameters
+    where = f"on {interval_words(*inputs.values())}" if len(inputs) == 1 else "on the box"
+    return f"{where}, for all {', '.join(parameters)}" if parameters else where
+
+
+def _name(found: Assessment, part: Part) -> str:
+    if part.argument == "delta":
+        return f"δ{part.index + 1}" if len(found.problem.delta) > 1 else "δ"
+    if part.argument == "alpha":
+        return f"α = {brief(found.alpha, 50)}"
+    return found.problem.numbered("f" if part.argument == "f" else "σ", part.index)
+
+
+def _part(found: Assessment, key: str, part: Part) -> Judgement:
+    name, problem = _name(found, part), found.problem
+    if part.rests_on:
+        subject = problem.numbered("σ", part.index) if part.rests_on == "sigma_invertible" else name
+        return moot(part.rests_on, _MOOT[part.rests_on].format(subject))
+    if key == "sigma_invertible":
+        return _invertible(found, part)
+    if key == "range":
+        return _range(found, part, name)
+    if key == "hidden_nonzero":
+        judged = nonzero(name, part.findings[-1], _everywhere(found))
+        if _zero_at_origin(found, judged.witness):
+            return _extended(judged, "At the origin z is 0, whatever δ is.")
+        return judged
+    return continuous(name, part.findings[0], _everywhere(found))
+
+
+def _extended(judged: Judgement, sentence: str) -> Judgement:
+    return replace(judged, reason=f"{judged.reason} {sentence}")
+
+
+def _zero_at_origin(found: Assessment, witness: Witness | None) -> bool:
+    unbiased = unfold(found.problem.bias) is ZERO
+    return unbiased and bool(witness) and all(witness[x] is ZERO for x in found.problem.inputs)  # type: ignore[index]
+
+
+def moot(key: str, why: str) -> Judgement:
+    return Judgement(Verdict.unknown, f"It rests on {key}, which is refuted: {why}.")
+
+
+def left_open(question: str, finding: Finding) -> Judgement:
+    why = finding.left_open.rstrip(".") or "no proof and no counterexample was found"
+    return Judgement(
+        Verdict.unknown, f"It is left open whether {question}: {why}.", None, (finding,)
+    )
+
+
+def refutation(finding: Finding, sentence: Callable[[str], str]) -> Judgement:
+    """A refuted finding, in a sentence that is given the place, as in "at x = 0"."""
+    assert finding.theorem is not None
+    witness = explain.witness(finding.theorem)
+    return Judgement(Verdict.refuted, sentence(explain.place_text(witness)), witness, (finding,))
+
+
+def continuous(name: str, finding: Finding, where: str) -> Judgement:
+    """That the formula of this name is defined and continuous."""
+    if finding.theorem is None:
+        return left_open(f"{name} is defined and continuous {where}", finding)
+    if finding.verdict:
+        reason = f"{name} is defined and continuous {where}."
+        return Judgement(Verdict.proved, reason, None, (finding,))
+    if not is_undefined(finding):
+        return refutation(finding, lambda at: f"{name} is not continuous {at}.")
+    failure = explain.failure_text(finding.theorem)
+    return refutation(finding, lambda _: f"{name} is not defined everywhere: {failure}.")
+
+
+def nonzero(name: str, finding: Finding, where: str) -> Judgement:
+    """That the formula of this name is never 0."""
+    if finding.theorem is None:
+        return left_open(f"{name} is nonzero {where}", finding)
+    if not finding.verdict:
+        return refutation(finding, lambda at: f"{name} is 0 {at}.")
+    assert isinstance(finding.statement, OnRegion)
+    low, high = bounds(finding.statement.term, finding.statement.box)
+    if low is not None and high is not None and low * high > 0 and low < high:
+        reason = f"{name} stays in {bounds_text(low, high)} {where}, so it is never 0."
+    else:
+        reason = f"{name} is never 0 {where}, {explain.method(finding.theorem)}."
+    return Judgement(Verdict.proved, reason, None, (finding,))
+
+
+def _invertible(found: Assessment, part: Part) -> Judgement:
+    judged = found.inversions[part.index].judgement
+    sigma = found.problem.numbered("σ", part.index)
+    if judged.verdict is not part.verdict:
+        return Judgement(part.verdict, f"No branch was found for {sigma}; name one with `branch`.")
+    return Judgement(judged.verdict, judged.reason.replace("σ", sigma), judged.witness)
+
+
+def _range(found: Assessment, part: Part, name: str) -> Judgement:
+    inverted, sigma = found.inversions[part.index], found.problem.numbered("σ", part.index)
+    if not part.findings:
+        return Judgement(Verdict.unknown, f"It is left open, since {sigma} has no branch yet.")
+    first, last = part.findings[0], part.findings[-1]
+    if last.verdict is not Verdict.refuted:
+        return covered(name, sigma, last, inverted.image)
+    judged = covered(name, sigma, first, inverted.image)
+    if others := found.pieces[part.index].branches[1:]:
+        pieces = ", ".join(map(interval_words, others))
+        judged = _extended(judged, f"{name} leaves the image on the next pieces too: {pieces}.")
+    if part.verdict is Verdict.unknown:
+        return Judgement(part.verdict, f"{judged.reason} A further piece could not be decided.")
+    return judged
+
+
+def covered(name: str, sigma: str, finding: Finding, image: Interval | None) -> Judgement:
+    """That the formula of this name stays in the image of σ on the finding's branch."""
+    statement = finding.statement
+    assert isinstance(statement, Covered)
+    target = f"the image of {sigma} on {interval_words(statement.branch)}"
+    target = target if image is None else f"{interval_words(image)}, {target}"
+    if finding.theorem is None:
+        return left_open(f"{name} stays in {target}", finding)
+    if finding.verdict:
+        inside = _bounds_inside(statement, image)
+        reason = f"{name} stays in {inside}, inside {target}." if inside else None
+        return Judgement(Verdict.proved, reason or f"{name} stays in {target}.", None, (finding,))
+    if is_undefined(finding):
+        return continuous(name, finding, "")
+    value = _value_words(statement.term, explain.witness(finding.theorem))
+    return refutation(finding, lambda at: f"{name}{value} {at} is outside {target}.")
+
+
+def _bounds_inside(statement: Covered, image: Interval | None) -> str | None:
+    """Bounds on the term, to as few digits as keep them in the image."""
+    low, high = bounds(statement.term, statement.box)
+    if image is None or low is None or high is None or low == high:
+        return None
+    if any(end is not None and end.variables for end in image[:2]):
+        return None
+    try:
+        for digits in (3, 6):
+            ends = rounded(low, -1, digits), rounded(high, 1, digits)
+            if all(contains(image, num(end)) for end in ends):
+                return bounds_text(low, high, digits)
+    except (OutOfTime, TooLarge):
+        pass
+    return None
+
+
+def _value_words(term: Term, witness: Witness) -> str:
+    """ " = 2" or " ≈ 0.8415", if the term's value at the witness is quickly found."""
+    point = {name: where for name, where in witness.items() if isinstance(where, Term)}
+    if not point.keys() >= term.variables:
+        return ""
+    try:
+        with time_limit(0.15):
+            value = substitute(term, point)
+            exact = simplified(value, POINT)
+            if has_closed_form(exact) and len(brief(exact)) <= 12:
+                return f" = {brief(exact)}"
+            return f" ≈ {certify(value, 6).text(6)}"
+    except (Error, OutOfTime, TooLarge):
+        return ""

@@ -1,0 +1,108 @@
+"""Remedies for refuted hypotheses. A proposal becomes one only once it is proved to work."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from symufa._derivation.hypotheses import Assessment, Part
+from symufa._derivation.proposals import proposals
+from symufa._derivation.record import HYPOTHESES, Change, Problem, Remedy
+from symufa._derivation.source import Source
+from symufa._inverse.wording import interval_words
+from symufa._limits import OutOfTime, TooLarge, checkpoint
+from symufa._terms.box import REALS, Interval
+from symufa._terms.term import T, Term, substitute, var
+from symufa._terms.text import brief
+from symufa._verdict import Verdict
+
+_MOST_CHANGES = 12
+
+
+def changed(found: Assessment, changes: Iterable[Change]) -> Problem:
+    """The problem with these changes. A change to f is a formula in `t` that is applied to it."""
+    problem = found.problem
+    for argument, index, value in changes:
+        if argument == "on":
+            assert isinstance(value, Interval)
+            problem = replace(problem, inputs=problem.inputs.with_side(index, value))
+            continue
+        new = getattr(problem, argument)
+        if argument == "f":
+            assert isinstance(value, Term)
+            value = substitute(value, {"t": new[index]})
+        new = value if index is None else (*new[:index], value, *new[index + 1 :])
+        problem = replace(problem, **{argument: new})
+    return problem
+
+
+def mends(before: Assessment, after: Assessment, key: str) -> bool:
+    """Whether this hypothesis is now proved, and each that was proved still is."""
+    return all(after.verdict(own) for own in HYPOTHESES if own == key or before.verdict(own))
+
+
+def find_remedy(found: Assessment, key: str, source: Source) -> Remedy | None:
+    """Mend the failing parts one by one. None means that none was found in the time."""
+    changes: list[Change] = []
+    current: Assessment | None = found
+    with suppress(OutOfTime, TooLarge):
+        while current is not None and len(changes) <= _MOST_CHANGES:
+            if mends(found, current, key):
+                latest = {change[:2]: change for change in changes}
+                return Remedy(tuple(latest.values()), current.evidence())
+            failing = [part for part in current.parts[key] if part.verdict is Verdict.refuted]
+            if not failing:
+                break
+            change, current = _best_change(current, key, failing[0], source)
+            changes += change
+    return None
+
+
+def _best_change(
+    found: Assessment, key: str, part: Part, source: Source
+) -> tuple[tuple[Change, ...], Assessment | None]:
+    """The first proposal that leaves nothing new to mend, or else the first that helps at all."""
+    before, goal = _verdicts(found), (key, part.argument, part.index)
+    best: tuple[tuple[Change, ...], Assessment | None] = (), None
+    with suppress(OutOfTime):
+        for changes in proposals(found, key, part, source):
+            checkpoint()
+            trial = Assessment(changed(found, changes), source)
+            after = _verdicts(trial)
+            lacking = {own for own, verdict in after.items() if not verdict}
+            if goal not in lacking and not any(before.get(own) for own in lacking):
+                if all(before.get(own) is Verdict.refuted for own in lacking):
+                    return changes, trial
+                best = best if best[0] else (changes, trial)
+    return best
+
+
+def _verdicts(found: Assessment) -> dict[tuple[str, str, int], Verdict]:
+    return {
+        (key, part.argument, part.index): part.verdict
+        for key, parts in found.parts.items()
+        for part in parts
+    }
+
+
+def remedy_words(problem: Problem, changes: Iterable[Change]) -> str:
+    return f"Remedy: {', and '.join(_words(problem, *change) for change in changes)}."
+
+
+def _words(problem: Problem, argument: str, index: int, value: Term | Interval) -> str:
+    if isinstance(value, Interval):
+        if argument == "on":
+            return f"keep {index} in {interval_words(value)}"
+        whose = f" for {problem.numbered('σ', index)}" * (len(problem.f) > 1)
+        return f"use the branch {'(-oo, oo)' if value == REALS else interval_words(value)}{whose}"
+    if argument == "f":
+        name = problem.numbered("f", index)
+        return f"rescale {name} to {brief(substitute(value, {'t': var(name)}), 200)}"
+    if argument == "sigma":
+        name = problem.numbered("σ", index)
+    elif argument == "delta":
+        name = f"δ{index + 1}" if len(problem.delta) > 1 else "δ"
+    else:
+        name = argument
+    if argument in ("sigma", "g") and (value is T or value.args == (T,)):
+        return f"use {name} = {'identity' if value is T else value.op}"
+    return f"use {name} = {brief(value, 200)}"
