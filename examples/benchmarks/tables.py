@@ -1,7 +1,7 @@
 """reconstruct: how time and memory grow with the rows, and its speed beside SymPy's.
 
-Both sides do the same job: read a CSV file exactly, check that each output is in the sigmoid's image
-and that α is not 0, and give every weight to 17 digits. Times are CPU times.
+Both sides do the same job: read a CSV file exactly, check that each output is in the sigmoid's
+image and that α is not 0, and give every weight to 17 digits. Times are CPU times.
 """
 
 import csv

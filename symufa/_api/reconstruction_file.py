@@ -1,6 +1,6 @@
 """A reconstruction as JSON data, and back.
 
-The file holds the samples and the proofs about σ. Loading replays those, and checks every row again.
+The file holds the samples and the proofs about σ. Loading replays those, and checks every row.
 """
 
 import re

@@ -67,7 +67,7 @@ def read_table(
         if named and not table.headed and len(wanted) == len(table.names):
             table = replace(table, names=tuple(wanted))
         first, second = choose(table, left, right)
-        columns = Numbers(table, first + second, decimal, read_constant).columns()  # type: ignore[arg-type]
+        columns = Numbers(table, first + second, decimal, read_constant).columns()
     names, n = tuple(table.names[k] for k in first + second), len(first)
     x, y = tuple(columns[:n]), tuple(columns[n:])
     return Samples(names[:n], names[n:], variables_for(names[:n]), x, y, (), table.rows)
@@ -115,9 +115,9 @@ def _in_memory(source: Any) -> Table:
         raise InputError("there are no rows")
     if isinstance(rows[0], Mapping):
         _require_rows(rows, lambda row: isinstance(row, Mapping), "is no mapping, as the first is")
-        names = dict.fromkeys(name for row in rows for name in row)
-        require_size(len(rows), len(names))
-        return _from_columns([(name, [row.get(name) for row in rows]) for name in names])
+        keys = dict.fromkeys(key for row in rows for key in row)
+        require_size(len(rows), len(keys))
+        return _from_columns([(key, [row.get(key) for row in rows]) for key in keys])
     _require_rows(rows, lambda row: type(row) in (list, tuple) or is_series(row), "is one value")
     header = getattr(rows[0], "_fields", None)
     rows = [row if type(row) in (list, tuple) else _listed(row) for row in rows]
@@ -176,7 +176,7 @@ def read_grid(f: Any, on: object, grid: Any) -> Samples:
         if given is not None and given.keys() != box.keys():
             raise InputError(f"it must name exactly the inputs, which are {', '.join(box)}")
         shared = _points(grid) if given is None else None
-        specs = [shared if given is None else _points(given[name]) for name in box]
+        specs: list[Any] = [shared if given is None else _points(given[name]) for name in box]
         size = prod(spec if isinstance(spec, int) else len(spec) for spec in specs)
         require_size(size, len(box) + len(formulas))
         axes = [_axis(name, box[name], spec) for name, spec in zip(box, specs, strict=True)]

@@ -78,7 +78,7 @@ def test_defaults(written):
         (TRUE.replace('"prove"', '"proof"'), ["problem 'a': kind", "prove"]),
         (TRUE.replace('"prove"', '["prove"]'), ["problem 'a': kind"]),
         (TRUE.replace('kind = "prove"', ""), ["problem 'a': kind", "missing"]),
-        (TRUE.replace("on =", "#"), ["problem 'a': on", "missing"]),
+        (TRUE.replace("claim =", "#"), ["problem 'a': claim", "missing"]),
         (TRUE.replace('"x > 0"', "x > 0"), ["problem a", "line 4", "claim =", "quotes"]),
         (TRUE + TRUE, ["problem a", "twice"]),
         (TRUE + "z = 1\n" + PROVE.format("b", "x > 0") + "w = 1", ["2 mistakes", "'z'", "'w'"]),

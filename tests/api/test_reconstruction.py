@@ -46,7 +46,7 @@ def test_the_weights_reproduce_the_samples(sigma):
         theta = r.evaluate({"x": x}, digits=70)
         output = SIGMAS[sigma](mp.cosh(2 * real(x) + 0.5) * mp.mpf(theta.lower))
         assert abs(output - real(y)) < 1e-65
-        assert abs(mp.mpf(r.theta[i][0].evalf(40)) - theta.lower) <= 1e-35 * abs(theta.lower)
+        assert abs(mp.mpf(r.theta[i][0].evalf(70)) - theta.lower) <= 1e-35 * abs(theta.lower)
         assert holds(r.forward(x, digits=70), real(y)) or real(y) == 0.5
         assert r.forward(x).exact == sympy.Rational(y)
 

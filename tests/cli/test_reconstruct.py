@@ -28,7 +28,7 @@ NAMED = ("reconstruct", "t.csv", "--inputs", "zeit", "--outputs", "Höhe (m, roh
 
 def test_report_and_values(call):
     status, out, _ = call(*NAMED, "--sigma", "sigmoid", "--g", "exp")
-    assert status == 0 and out.splitlines()[-1].split() == ["3", "1", "0.75", "0.404156874811"]
+    assert status == 0 and out.splitlines()[-1].split() == ["3", "1", "0.75", "0.404156874819"]
     status, out, _ = call(*NAMED, "--g", "2", "--at", "1", "--at", "0.5", "--digits", "4")
     assert status == 2 and "0.3750" in out and "between samples" in out
 

@@ -27,8 +27,8 @@ def export(weights: Weights, format: str, options: Options, most: int = MAX_ROWS
 
     n, p, m = design.nodes
     doc.say(
-        "Each sample has its own copy of a network with one hidden node. In all there are {} input, "
-        "{} hidden and {} output nodes. The hidden node's value is {}.",
+        "Each sample has its own copy of a network with one hidden node. In all there are "
+        "{} input, {} hidden and {} output nodes. The hidden node's value is {}.",
         *(n, p, m, Shown(chain(alpha, "=", design.alpha))),
     )
     pairs = zip(inputs, samples.inputs, strict=True)
@@ -61,7 +61,7 @@ def export(weights: Weights, format: str, options: Options, most: int = MAX_ROWS
     doc.heading("Verdict")
     prose = Prose(doc, {"α": alpha, "σ": sigma})
     for k, line in enumerate(network.reason.splitlines()):
-        lead = [Strong(f"{network.verdict.title()}."), " "] * (k == 0)
+        lead: list[Part] = [Strong(f"{network.verdict.title()}."), " "] * (k == 0)
         doc.say("{}{}", lead, prose.sentence(line))
     doc.say("The weights say nothing between samples.")
     doc.heading("Weights")
@@ -69,7 +69,11 @@ def export(weights: Weights, format: str, options: Options, most: int = MAX_ROWS
     require_room(weights, shown, count)
     cut = phrase(" These are the first {} of the {} rows; the csv export has them all.", shown, p)
     doc.say("Weights are correctly rounded to {} digits.{}", count, cut * (shown < p))
-    header = ["row", *inputs, *(numbered(base, j) for base in (y, theta) for j in outputs)]
+    header: list[Part] = [
+        "row",
+        *inputs,
+        *(numbered(base, j) for base in (y, theta) for j in outputs),
+    ]
     doc.table(header, (_row(weights, i, count) for i in range(shown)), "r" * len(header))
     return doc.render(format)
 

@@ -11,7 +11,7 @@ from functools import cache
 from symufa._algebra.identities import compare
 from symufa._errors import DomainError, UndecidedError
 from symufa._inverse.branches import candidates
-from symufa._inverse.invert import inversion
+from symufa._inverse.invert import assembled, inverse_at, inversion, monotone
 from symufa._inverse.record import Inversion
 from symufa._inverse.values import certify
 from symufa._limits import OutOfTime, checkpoint, time_left, time_limit
@@ -20,8 +20,9 @@ from symufa._network.tables.reasons import explain
 from symufa._network.tables.record import Design, Flaw, Kind, Network
 from symufa._network.tables.samples import as_term
 from symufa._network.tables.sifting import Failure, Sieve, bounds_of
+from symufa._search.finding import Finding
 from symufa._terms.box import POINT, REALS, Interval
-from symufa._terms.term import ZERO, Term, make
+from symufa._terms.term import ZERO, Term
 from symufa._terms.unfold import apply_to, unfold
 from symufa._verdict import Verdict
 
@@ -29,11 +30,8 @@ Offers = Callable[[int], Iterable[Inversion]]  # for an output, the inversions t
 
 
 def solve(design: Design) -> Network:
-    """Decide every row under the current time limit, which leaves the verdict unknown if it bites."""
-
-    @cache
-    def pieces(sigma: Term) -> Sequence[Interval]:
-        return candidates(sigma, POINT) or [REALS]
+    """Decide every row under the current time limit. Running out leaves the verdict unknown."""
+    pieces = cache(candidates)
 
     @cache
     def inverted(sigma: Term, branch: Interval) -> Inversion:
@@ -42,7 +40,19 @@ def solve(design: Design) -> Network:
 
     def offers(j: int) -> Iterator[Inversion]:
         sigma, given = design.sigma[j], design.branch[j]
-        return (inverted(sigma, branch) for branch in ([given] if given else pieces(sigma)))
+        if given is not None:
+            yield inverted(sigma, given)
+            return
+        first = pieces(sigma, POINT, most=1)  # It nearly always serves, and the rest cost more.
+        yield from (inverted(sigma, branch) for branch in first)
+        every = pieces(sigma, POINT) if first else first
+        yield from (inverted(sigma, branch) for branch in every[1:])
+        if not every.settled:  # The piece that could not be decided might reach every output.
+            why = "its monotone pieces could not all be found, so name a branch"
+            left_open = Finding(monotone(sigma, REALS, POINT), None, why)
+            yield assembled(sigma, REALS, POINT, left_open, lambda *_: None)
+        elif not first:
+            yield inverted(sigma, REALS)
 
     return examine(design, offers)
 
@@ -146,7 +156,7 @@ class _Examination:
         self.flaws += _flaws(Kind.no_alpha, None, undefined, undecided)
 
     def _choose(self, j: int, offers: Iterator[Inversion], rows: Sequence[int]) -> None:
-        """Take the first branch that is not shown to miss a row; else the one that misses fewest."""
+        """Take the first branch not shown to miss a row; else the one that misses fewest."""
         outcomes: list[tuple[Inversion, list[Flaw]]] = []
         for offer in offers:
             if (verdict := offer.judgement.verdict) is not Verdict.proved:
@@ -170,11 +180,11 @@ class _Examination:
                 Kind.outside, j, bounds_of(self.samples.target(j), offer.image), rows
             )
         wrong, undecided = [], []
+        numeric = replace(offer, closed_form=None)
         for i in rows:  # With no limits at the branch's ends, each preimage is found by itself.
             checkpoint()
-            y = self.samples.output(i, j)
             try:
-                certify(make("inverse", y, value=(unfold(offer.sigma), offer.branch)), 1)
+                certify(inverse_at(numeric, self.samples.output(i, j)), 1)
             except DomainError:
                 wrong.append(i)
             except UndecidedError:

@@ -61,7 +61,8 @@ def _rescaling(design: Design, j: int, image: Interval, sieve: Sieve) -> str | N
         return None
     if box is not None and target.op == "var":  # The hull is exact, where the bounds are rounded.
         low, high = (end.value for end in box[target.value][:2])  # type: ignore[union-attr]
-    floor, ceiling = (end and bounds(end, POINT)[1 - k] for k, end in enumerate(image[:2]))
+    floor = None if image.low is None else bounds(image.low, POINT)[1]
+    ceiling = None if image.high is None else bounds(image.high, POINT)[0]
     scale = fmpq(1)
     if floor is not None and ceiling is not None and floor < ceiling:
         if high - low > (room := (ceiling - floor) * fmpq(4, 5)):

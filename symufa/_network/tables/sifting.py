@@ -36,7 +36,7 @@ class Failure(Enum):
 def ends(column: Sequence[Cell]) -> _Ends | None:
     """Rationals below and above each cell; None if some cell is too large to have short ones."""
     if Term not in set(map(type, column)):
-        return column, column  # type: ignore[return-value]
+        return column, column
     lows, highs = [], []
     for cell in column:
         checkpoint()
@@ -46,7 +46,7 @@ def ends(column: Sequence[Cell]) -> _Ends | None:
             return None
         lows.append(low)
         highs.append(high)
-    return lows, highs  # type: ignore[return-value]
+    return lows, highs
 
 
 def bounds_of(term: Term, interval: Interval) -> list[tuple[Term, str]]:

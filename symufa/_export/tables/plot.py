@@ -1,0 +1,57 @@
+"""The samples and their weights, as points: the network defines nothing between them."""
+
+import math
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from symufa._export.tables.cells import enclosure, weight
+from symufa._network.tables.weights import Weights
+from symufa._terms.term import Term
+
+_MOST_ROWS = 5_000
+_MOST_OUTPUTS = 4
+
+
+def _double(constant: Term) -> float:
+    return math.nan if (found := enclosure(constant)) is None else float(found)
+
+
+def _spread(rows: list[int]) -> list[int]:
+    return rows[:: -(-len(rows) // _MOST_ROWS) or 1]
+
+
+def figure(weights: Weights) -> Any:
+    """A column of two panels for each output. With several inputs, rows run along the axis."""
+    network, samples = weights.network, weights.samples
+    count = min(len(samples.outputs), _MOST_OUTPUTS)
+    drawing = Figure(figsize=(3 + 4 * count, 6), layout="constrained")
+    panels = drawing.subplots(2, count, sharex=True, squeeze=False)
+    alone = len(samples.inputs) == 1
+
+    def along(rows: list[int]) -> list[float]:
+        return [_double(*samples.point(i).values()) if alone else samples.rows[i] for i in rows]
+
+    for j, (above, below) in enumerate(zip(*panels, strict=True)):
+        own = [flaw for flaw in network.flaws if flaw.output in (None, j)]
+        failed = {i for flaw in own for i in (*flaw.rows, *flaw.earlier)}
+        good = _spread([i for i in range(len(samples)) if i not in failed])
+        bad = _spread(sorted(failed))
+        size = 6 if len(good) < 200 else 2
+        for rows, style, words in ((good, "C0o", "reproduced"), (bad, "C3x", "not proved")):
+            if rows:
+                outputs = [_double(samples.output(i, j)) for i in rows]
+                above.plot(along(rows), outputs, style, markersize=size, label=words)
+        found = (weight(weights, i, j, 6) for i in good)
+        thetas = [math.nan if isinstance(own, str) else float(own) for own in found]
+        below.plot(along(good), thetas, "C1o", markersize=size)
+        above.set_ylabel(samples.outputs[j][:60], parse_math=False)
+        below.set_ylabel("θ")
+        below.set_xlabel(samples.inputs[0][:60] if alone else "row", parse_math=False)
+        if bad:
+            above.legend()
+    title = f"{len(samples):,} samples and their weights: {network.verdict}"
+    if len(samples) > _MOST_ROWS or count < len(samples.outputs):
+        title += f"\n(at most {_MOST_ROWS:,} rows of a kind and {_MOST_OUTPUTS} outputs are drawn)"
+    drawing.suptitle(title)
+    return drawing
