@@ -114,11 +114,11 @@ def on_its_own(sigma: Term, branch: Interval | None, parameters: Box) -> Inversi
     if found.judgement.verdict is Verdict.refuted:
         with suppress(OutOfTime, *DEAD_ENDS), time_limit(min(_REMEDY_SECONDS, time_left() / 2)):
             for piece in candidates(sigma, parameters, branch, 1):
-                return with_remedy(found, decide(monotone(sigma, _typable(piece), parameters)))
+                return with_remedy(found, decide(monotone(sigma, typable(piece), parameters)))
     return found
 
 
-def _typable(piece: Interval) -> Interval:
+def typable(piece: Interval) -> Interval:
     """The piece, with each end that has no closed form rounded inward."""
     for side, inner in zip((-1, 1), inner_ends(piece), strict=True):
         if inner is not None and not has_closed_form(piece.end(side)):  # type: ignore[arg-type]
@@ -171,3 +171,6 @@ def preimage_at(found: Inversion, point: Mapping[str, Term], digits: int) -> tup
             formula = unfold(found.closed_form.expr)
             return certify_at(formula, point, digits), formula
     return certify_at(numeric, point, digits), numeric
+
+
+_typable = typable

@@ -287,11 +287,12 @@ class Equation:
                 better = ball.mid() - step
             if better.rad() < ball.rad():
                 ball = better
-            if work == self.bits and (goal == self.bits or _accuracy(ball) < goal - 8):
+            reached = _accuracy(ball)
+            stalled = reached <= known or reached < goal - 8
+            if ball.is_exact() or (work == self.bits and (goal == self.bits or stalled)):
                 break
-            if ball.is_exact():
-                break
-            self.guard += max(0, goal - _accuracy(ball))
+            if stalled:
+                self.guard += max(goal - reached, 16)
         return ball
 
     def _around(self, t: arb, value: Ball) -> Ball:
