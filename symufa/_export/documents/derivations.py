@@ -1,12 +1,12 @@
 """A derivation: the problem, the hypotheses, the inverse, Θ, a worked value and the check."""
 
 from symufa._derivation.record import HYPOTHESES, Solution
+from symufa._export.documents.activations import Y
 from symufa._export.documents.counterexamples import at
 from symufa._export.documents.document import Document, Part, Shown, phrase, series
 from symufa._export.documents.figures import WORKED_DIGITS, evaluation, sample_points
 from symufa._export.documents.glossary import define, spelled_out
 from symufa._export.documents.hypotheses import LABELS, write_hypothesis
-from symufa._export.documents.inverses import Y, preimage
 from symufa._export.documents.model import Strong
 from symufa._export.documents.notation import (
     call,
@@ -14,13 +14,15 @@ from symufa._export.documents.notation import (
     digits,
     equal,
     exchanged,
+    listing,
     memberships,
     rewritten,
     symbol,
 )
 from symufa._export.documents.setting import Setting, indexed
 from symufa._export.formats import Options
-from symufa._terms.term import MINUS_ONE, ZERO, T, Term, make, substitute
+from symufa._inverse.invert import inverse_at
+from symufa._terms.term import MINUS_ONE, ZERO, T, Term, make, substitute, var
 from symufa._terms.unfold import unfold
 from symufa._verdict import Verdict
 
@@ -33,78 +35,70 @@ def _over(top: Term, bottom: Term) -> Term:
     return _times(top, make("pow", bottom, MINUS_ONE))
 
 
+def _domain(s: Setting) -> list[Part]:
+    problem = s.solution.problem
+    if len(s.inputs) == 1:
+        return phrase(
+            "Let {} range over {}", s.inputs[0], chain(s.box, "=", *problem.inputs.values())
+        )
+    point = call("", listing(s.inputs))
+    point = point if s.arguments == s.inputs else chain(s.arguments[0], "=", point)
+    return phrase(
+        "Let {} be the box of all {} with {}", s.box, point, series(memberships(problem.inputs))
+    )
+
+
 def _problem(s: Setting) -> None:
-    doc, problem = s.doc, s.solution.problem
+    doc, problem, t = s.doc, s.solution.problem, s.activations[0].t
     targets = [chain(s.at_x(name), "=", f) for name, f in zip(s.f, problem.f, strict=True)]
-    points: Part = []
-    if s.arguments != s.inputs:
-        points = [chain(s.arguments[0], "=", call("", *_elided(s))), " with "]
-    ranges = series(memberships(problem.inputs))
-    kind = "interval" if len(s.inputs) == 1 else "box"
     free = series(memberships(problem.parameters))
     doc.say(
-        "The target is {} on the {} {} of all {}{}.{}",
-        Shown(*targets), kind, s.box, points, ranges,
-        phrase(" Everything below holds for all {}.", free) if free else [],
+        "{}{}. The target is {}.",
+        _domain(s), phrase(", and fix any {}", free) if free else [], Shown(*targets),
     )  # fmt: skip
     named: list[Term] = [*problem.f, *problem.delta, problem.bias]
     functions = []
     for name, typed in [(s.g, problem.g), *((a.sigma, a.inversion.sigma) for a in s.distinct())]:
         formula, rest = spelled_out(call(name, T), typed)
-        functions.append(exchanged(formula, {T: s.activations[0].t}))
+        functions.append(exchanged(formula, {T: t}))
         named += rest
     doc.say(
-        "The hidden activation {}, the output activation{} and the input weight{} are {}.",
-        s.g, "s" * (len(functions) > 2), "s" * (len(s.inputs) > 1), Shown(*functions, *_weights(s)),
+        "The hidden activation, the output activation{} and the input weight{} are {}.",
+        "s" * (len(functions) > 2), "s" * (len(set(problem.delta)) > 1),
+        Shown(*functions, *_weights(s)),
     )  # fmt: skip
-    with doc.binding({T: s.activations[0].t}):
+    with doc.binding({T: t}):
         define(doc, *named)
     theta, f = s.general("Θ"), s.general("f")
     goal = chain(call(s.general("σ"), _times(s.at_x(s.alpha), s.at_x(theta))), "=", s.at_x(f))
-    doc.say(
-        "The hidden node then has the value {}. We seek the output weight {} with {} on {}.",
-        Shown(_hidden_value(s)), theta, goal, s.box,
-    )  # fmt: skip
-
-
-def _elided(s: Setting) -> list[Term]:
-    """The inputs, with dots for most if they are x1, x2, x3 and so on."""
-    names = list(s.solution.problem.inputs)
-    stem = names[0].removesuffix("1")
-    counted = names == [f"{stem}{k + 1}" for k in range(len(names))] and len(names) > 4
-    plain = counted and s.doc.is_spelled_plainly(names)
-    return [s.inputs[0], symbol(r"\ldots"), s.inputs[-1]] if plain else s.inputs
+    doc.say("The hidden node has the input and the value {}.", Shown(*_hidden_node(s)))
+    doc.say("We seek an output weight {} on {} with {}.", theta, s.box, goal)
 
 
 def _weights(s: Setting) -> list[Term]:
     deltas = s.solution.problem.delta
     if len(set(deltas)) == 1:
         return [chain(s.at_x(s.delta), "=", deltas[0])]
-    names = [s.at_x(indexed(s.delta, k + 1)) for k in range(len(deltas))]
-    if len(deltas) > 3 and not any(delta.variables for delta in deltas):
-        return [
-            chain(
-                call("", indexed(s.delta, 1), symbol(r"\ldots"), indexed(s.delta, len(deltas))),
-                "=",
-                call("", *deltas),
-            )
-        ]
-    return [chain(name, "=", delta) for name, delta in zip(names, deltas, strict=True)]
+    names = [indexed(s.delta, k + 1) for k in range(len(deltas))]
+    if any(delta.variables for delta in deltas):
+        return [chain(s.at_x(name), "=", delta) for name, delta in zip(names, deltas, strict=True)]
+    names = [names[0], symbol(r"\ldots"), names[-1]] if names[3:] else names
+    return [chain(listing(names), "=", listing(deltas))]
 
 
-def _hidden_value(s: Setting) -> Term:
+def _hidden_node(s: Setting) -> tuple[Term, Term]:
     problem = s.solution.problem
     if len(set(problem.delta)) == 1:
-        total = make("add", *_elided(s)) if s.inputs[1:] else s.inputs[0]
-        parts = [_times(exchanged(total, {symbol(r"\ldots"): symbol(r"\cdots")}), s.at_x(s.delta))]
+        total = make("add", *s.inputs) if s.inputs[1:] else s.inputs[0]
+        parts = [_times(total, s.at_x(s.delta))]
     else:
         parts = [_times(x, indexed(s.delta, k)) for k, x in enumerate(s.inputs, 1)]
     parts += [problem.bias] * (problem.bias is not ZERO)
-    general = call(s.g, make("add", *parts) if parts[1:] else parts[0])
-    lines = (line for line in s.solution.steps[0] if line.left.value == "α")
+    # The steps have α in its tidied form.
+    lines = (line for line in s.solution.steps[0] if line.left is var("α"))
     alpha = next((line.right for line in lines), s.solution.alpha)
-    short = s.doc.fits(alpha, 24)
-    return chain(s.at_x(s.alpha), "=", general, *(("=", alpha) if short else ()))
+    value = [s.at_x(s.alpha), call(s.g, s.at_x(s.z)), *[alpha] * s.doc.is_short(alpha)]
+    return equal(s.at_x(s.z), make("add", *parts) if parts[1:] else parts[0]), equal(*value)
 
 
 def _conclusion(s: Setting) -> list[Part]:
@@ -113,7 +107,7 @@ def _conclusion(s: Setting) -> list[Part]:
         return series([LABELS[key] for key in HYPOTHESES if judged[key].verdict is verdict])
 
     theta, branch = s.general("Θ"), s.general("J")
-    inside = chain(_times(s.at_x(s.alpha), s.at_x(theta)), "in", branch)
+    inside = chain(_times(s.alpha, theta), "in", branch)
     result = phrase(
         "exactly one {} solves the problem with {}, and it is continuous", theta, inside
     )
@@ -132,8 +126,11 @@ def _weight(s: Setting, j: int) -> Term:
     activation, f, alpha = s.activations[j], s.at_x(s.f[j]), s.at_x(s.alpha)
     sides = [s.at_x(s.theta[j]), _over(activation.inverse(f), alpha)]
     closed = activation.inversion.closed_form
-    if closed is not None and s.doc.fits(closed.expr, 18):
-        sides.append(_over(exchanged(closed.expr, {Y: f}), alpha))
+    if closed is not None and activation.inversion.sigma.variables.isdisjoint("y"):
+        parts = list(closed.expr.args) if closed.expr.op == "piecewise" else [closed.expr]
+        parts[::2] = [_over(value, alpha) for value in parts[::2]]
+        general = exchanged(make("piecewise", *parts) if parts[1:] else parts[0], {Y: f})
+        sides += [general] * s.doc.is_short(general)
 
     def named(_: Term, node: Term) -> Term:
         return activation.inverse(node.args[0]) if node.op == "inverse" else node
@@ -152,7 +149,7 @@ def _worked_value(s: Setting, count: int) -> None:
         values = [(s.alpha, alpha)]
         checks = []
         for j, activation in enumerate(s.activations):
-            theta = preimage(activation.inversion, problem.f[j]) / alpha
+            theta = unfold(inverse_at(activation.inversion, problem.f[j])) / alpha
             values += [(s.f[j], unfold(problem.f[j])), (s.theta[j], theta)]
             forward = substitute(unfold(activation.inversion.sigma), {"t": alpha * theta})
             checks.append((call(activation.sigma, _times(s.alpha, s.theta[j])), forward))
@@ -187,8 +184,15 @@ def derivation_document(solution: Solution, options: Options) -> Document:
     s, judged = Setting(doc, solution), solution.hypotheses
     _problem(s)
     doc.heading("Hypotheses")
-    branches = series([a.branch_and_image() for a in s.distinct()], "; and ")
-    doc.say("We invert on the branch{} {}.", "es" * (len(s.distinct()) > 1), branches)
+    branches = [chain(a.branch, "=", a.inversion.branch) for a in s.distinct()]
+    images = [image for a in s.distinct() if (image := a.image_in_full()) is not a.image]
+    if branches[1:]:
+        known = " and their images" * bool(images)
+        doc.say("The branches that we invert on{} are {}.", known, Shown(*branches, *images))
+    else:
+        doc.say(
+            "We invert on the branch {}{}.", branches, [", with image ", images] if images else []
+        )
     for key in HYPOTHESES:
         write_hypothesis(s, key)
     doc.say("{}", _conclusion(s))
@@ -196,13 +200,13 @@ def derivation_document(solution: Solution, options: Options) -> Document:
         return doc
     doc.heading("The inverse")
     for activation in s.distinct():
-        activation.solve(s.prose)
+        activation.solve()
     doc.heading("The weight")
     weights = Shown(*(_weight(s, j) for j in range(len(s.f))))
     if solution.verdict is Verdict.refuted:
         image = call(s.general("σ"), s.general("J"))
         where = chain(s.at_x(s.general("f")), "in", image), chain(s.at_x(s.alpha), "!=", ZERO)
-        doc.say("At those points alone where {} and {}, we still have {}.", *where, weights)
+        doc.say("At the points where {} and {}, we still have {}.", *where, weights)
         return doc
     doc.say("Apply the inverse to the target, and divide by {}: {}.", s.alpha, weights)
     if judged["sigma_invertible"].verdict and judged["range"].verdict:

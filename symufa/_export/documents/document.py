@@ -1,14 +1,15 @@
 """Write a document once, in sentences and terms, and get it in LaTeX or Markdown."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, takewhile
 from string import Formatter
 from typing import TypeAlias
 
 from symufa._export.documents.figures import rounded
 from symufa._export.documents.latex import latex
-from symufa._export.documents.layout import Layout
+from symufa._export.documents.layout import Layout, Row
 from symufa._export.documents.markdown import markdown
 from symufa._export.documents.measure import LINE, text_width, width
 from symufa._export.documents.model import (
@@ -22,11 +23,11 @@ from symufa._export.documents.model import (
     Strong,
     Table,
 )
-from symufa._export.documents.notation import exchanged, rewritten, span, symbol, tidy
+from symufa._export.documents.notation import equal, exchanged, rewritten, span, symbol, tidy
 from symufa._export.documents.printer import Printer
-from symufa._export.documents.spelling import looks, spell, spellings
+from symufa._export.documents.spelling import looks, spellings
 from symufa._terms.box import Interval
-from symufa._terms.term import T, Term, num
+from symufa._terms.term import T, Term, make, num
 
 _INLINE = 17.0  # A wider formula is displayed.
 _LONGEST_NAME = 13.0
@@ -41,8 +42,15 @@ class Shown:
         self.formulas = formulas
 
 
+class Steps:
+    """Equations, each with a few words on how it was reached."""
+
+    def __init__(self, steps: Iterable[tuple[Term, "Part"]]) -> None:
+        self.steps = list(steps)
+
+
 # A str is plain text, whoever wrote it.
-Part: TypeAlias = "Inline | Term | Interval | Shown | int | Sequence[Part]"
+Part: TypeAlias = "Inline | Term | Interval | Shown | Steps | int | Sequence[Part]"
 
 
 def phrase(template: str, *args: Part, **named: Part) -> list[Part]:
@@ -56,18 +64,18 @@ def phrase(template: str, *args: Part, **named: Part) -> list[Part]:
     return parts
 
 
-def series(items: Sequence[Part], last: str = " and ") -> list[Part]:
+def series(items: Sequence[Part], last: str = " and ", joint: str = ", ") -> list[Part]:
     """a, b and c."""
-    joints = ["", *[", "] * (len(items) - 2), last]
-    return [[joint, item] for joint, item in zip(joints, items, strict=False)]
+    joints = ["", *[joint] * (len(items) - 2), last]
+    return [[before, item] for before, item in zip(joints, items, strict=False)]
 
 
-def _flat(parts: Part) -> Iterator[Inline | Term | Shown]:
+def _flat(parts: Part) -> Iterator[Inline | Term | Shown | Steps]:
     if isinstance(parts, Interval):
         yield span(parts)
     elif isinstance(parts, int):
         yield f"{parts:,}"
-    elif isinstance(parts, str | Math | Strong | Term | Shown):
+    elif isinstance(parts, str | Math | Strong | Term | Shown | Steps):
         yield from [parts] * (parts != "")
     else:
         for part in parts:
@@ -151,17 +159,40 @@ class Document:
             if isinstance(part, Term):
                 tex = self._layout.inline(self._prepared(part), _INLINE)
                 part = Shown(part) if tex is None else Math(tex)
-            if isinstance(part, Shown):
-                stop = ""
-                if pending and isinstance(text := pending[-1], str) and text[:1] in ".,;:":
-                    stop, pending[-1] = text[:1], text[1:]
-                rows = self._layout.rows([self._prepared(f) for f in part.formulas], stop)
-                if parts and isinstance(parts[-1], str) and not parts[-1].strip():
-                    parts.pop()
+            if isinstance(part, Shown | Steps):
+                following = pending[-1] if pending else ""
+                stop = (
+                    following[:1] if isinstance(following, str) and following[:1] in ".,;:" else ""
+                )
+                if isinstance(part, Shown):
+                    rows = self._layout.rows([self._prepared(f) for f in part.formulas], stop)
+                elif not (rows := self._annotated(part)):
+                    told = [[words, ": ", equation] for equation, words in part.steps]
+                    pending += list(_flat(series(told, "; ", "; ")))[::-1]
+                    continue
+                if stop:
+                    pending[-1] = str(following)[1:]
                 part = Display(tuple(rows))
             parts.append(part)
         self._blocks.append(Paragraph(tuple(parts)))
         self._explain()
+
+    def _annotated(self, steps: Steps) -> list[Row]:
+        """The steps as rows with their words in a further column; none if they don't fit so."""
+        remarks = []
+        for _, words in steps.steps:
+            remark = ""
+            for part in _flat(words):
+                if isinstance(part, str) and re.fullmatch("[A-Za-z0-9 ,'-]*", part):
+                    remark += rf"\text{{{part}}}"
+                elif isinstance(part, Term) and (
+                    tex := self._layout.inline(self._prepared(part), 12)
+                ):
+                    remark += f" {tex} "
+                else:
+                    return []
+            remarks.append(remark.replace("}\\text{", "").strip())
+        return self._layout.annotated([self._prepared(step) for step, _ in steps.steps], remarks)
 
     def fits(self, term: Term, room: float = LINE - 6) -> bool:
         """Whether it takes at most that many ems on one line."""
@@ -170,9 +201,6 @@ class Document:
     def is_short(self, term: Term) -> bool:
         """Whether it can be displayed beside a short left side, with no break and no names."""
         return self._layout.is_whole(self._prepared(term), LINE - 9)
-
-    def is_spelled_plainly(self, names: Iterable[str]) -> bool:
-        return all(self._symbols[name] == spell(name) for name in names)
 
     def table(
         self, header: Sequence[Part], rows: Iterable[Sequence[Part]], align: str = ""
@@ -203,7 +231,7 @@ class Document:
         return tuple(
             Math(self._layout.cell(self._prepared(part), _CELL)) if isinstance(part, Term) else part
             for part in _flat(content)
-            if not isinstance(part, Shown)
+            if not isinstance(part, Shown | Steps)
         )
 
     def _prepared(self, term: Term) -> Term:
@@ -213,9 +241,23 @@ class Document:
             if old.op == "root" and old not in self._roots:
                 self._roots[old] = self._numbered("r")
                 self._new_roots.append(old)
-            return self._roots.get(old) or self._bound.get(old, node)
+            return self._roots.get(old) or self._bound.get(old) or self._elided(node)
 
         return rewritten(term, change)
+
+    def _elided(self, node: Term) -> Term:
+        """x1, …, x9 for a list, a sum or an equation that starts with five or more such."""
+        if node.op not in ("listing", "add", "chain") or set(node.value or "=") != {"="}:
+            return node
+        run = [
+            self._symbols.get(arg.value) for arg in takewhile(lambda a: a.op == "var", node.args)
+        ]
+        stem = (run[0] or "").removesuffix("_{1}") if run else ""
+        if len(run) < 5 or run != [f"{stem}_{{{k + 1}}}" for k in range(len(run))]:
+            return node
+        dots = symbol(r"\ldots" if node.op == "listing" else r"\cdots")
+        args = node.args[0], dots, *node.args[len(run) - 1 :]
+        return equal(*args) if node.op == "chain" else make(node.op, *args)
 
     def _explain(self) -> None:
         """Say what the names mean that were made since the last call."""

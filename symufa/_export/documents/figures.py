@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
+from symufa._algebra.normal import simplified
 from symufa._derivation import ranges
 from symufa._errors import Error
 from symufa._export.documents.notation import digits, tidy
@@ -12,13 +13,13 @@ from symufa._inverse.values import certify
 from symufa._limits import OutOfTime, TooLarge, time_limit
 from symufa._search.points import inside, simplest
 from symufa._search.prover import Stuck
-from symufa._terms.box import Box, Interval
-from symufa._terms.term import Term, make, num
+from symufa._terms.box import POINT, Box, Interval
+from symufa._terms.term import Term, factors, make, num, subterms
 from symufa._terms.text import decimal_text
 from symufa._terms.tokens import read_decimal
 from symufa._terms.unfold import unfold
 
-_SECONDS = 5.0  # for one number, and as much again for each thousand digits
+SECONDS = 5.0  # for one number, and as much again for each thousand digits
 _BOUND_DIGITS = 4
 WORKED_DIGITS = 15
 
@@ -26,23 +27,33 @@ WORKED_DIGITS = 15
 def rounded(constant: Term, count: int) -> Term | None:
     """A constant, correctly rounded to that many digits, if they can be certified."""
     try:
-        with time_limit(_SECONDS * (1 + count / 1000)):
+        with time_limit(SECONDS * (1 + count / 1000)):
             text = certify(unfold(constant), count).text(count)
     except (Error, OutOfTime, TooLarge):
         return None
     return None if text.startswith("[") else digits("0" if text.startswith("0e") else text)
 
 
+def number_of(figures: Term) -> Term | None:
+    """The rational that `rounded` wrote, unless its exponent is large."""
+    read = read_decimal(factors(figures)[-1].value, 400)
+    return read and num(-read[0] if figures.op == "mul" else read[0])
+
+
 def evaluation(constant: Term, count: int) -> tuple[str, Term] | None:
     """("=", the number) for a short rational, or else ("~", its digits)."""
     core = unfold(constant)
-    if core.op == "num" and core.value.height_bits() < 24:
-        return "=", tidy(core)
-    figures = rounded(core, count)
-    if figures is None:
+    if (figures := rounded(core, count)) is None:
         return None
-    read = read_decimal(figures.value, 100) if figures.op == "digits" else None
-    return "=" if read and core.op == "num" and read[0] == core.value else "~", figures
+    nodes = subterms(core)
+    if len(nodes) < 60 and all(node.op != "inverse" for node in nodes):
+        with suppress(OutOfTime, TooLarge), time_limit(SECONDS):
+            core = simplified(core, POINT)
+    if core.op == "num" and number_of(figures) is core:
+        return "=", make("decimal", value=core.value)
+    return (
+        ("=", tidy(core)) if core.op == "num" and core.value.height_bits() < 12 else ("~", figures)
+    )
 
 
 def outward(term: Term, box: Box) -> Interval:

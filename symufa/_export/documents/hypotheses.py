@@ -52,7 +52,7 @@ def _between(name: Term, bounds: Interval) -> Term | None:
 
 
 def _nonzero(setting: Setting, judgement: Judgement) -> list[Part]:
-    solution, alpha = setting.solution, setting.at_x(setting.alpha)
+    solution, alpha = setting.solution, setting.alpha
     bounds = outward(solution.alpha, solution.problem.box)
     core = Interval(*(end and unfold(end) for end in bounds[:2]))
     if contains(core, ZERO) is False and (between := _between(alpha, bounds)):
@@ -64,7 +64,7 @@ def _nonzero(setting: Setting, judgement: Judgement) -> list[Part]:
 
 def _in_image(setting: Setting, j: int, theorem: Theorem | None) -> list[Part]:
     problem, activation = setting.solution.problem, setting.activations[j]
-    f, image = setting.at_x(setting.f[j]), activation.inversion.image
+    f, image = setting.f[j], activation.inversion.image
     bounds = outward(problem.f[j], problem.box)
     between = _between(f, bounds)
     if image is not None and image.low is None and image.high is None:
@@ -74,12 +74,14 @@ def _in_image(setting: Setting, j: int, theorem: Theorem | None) -> list[Part]:
         )
     if image is not None and between and _is_inside(bounds, image):
         words = "Interval arithmetic gives {}, and all such values lie in {}."
-        return phrase(words, between, chain(activation.image, "=", image))
+        return phrase(words, between, activation.image)
     if theorem is None:
         return []
     if theorem.rule != "between":
         return phrase(
-            "We have {}, {}.", chain(f, "in", image or activation.image), summary(theorem)
+            "We have {}, {}.",
+            chain(call(f, setting.box), "subset", activation.image),
+            summary(theorem),
         )
     statement: Covered = theorem.statement  # type: ignore[assignment]
     signs = [p for p in theorem.premises if isinstance(p.statement, Sign)]
@@ -90,7 +92,7 @@ def _in_image(setting: Setting, j: int, theorem: Theorem | None) -> list[Part]:
         low, high = (call(activation.sigma, tidy(place)) for place in (below, above))
         held = chain(low, "<=", f, "<=", high)
     else:
-        held = chain(f, "in", image or activation.image)
+        held = chain(call(f, setting.box), "subset", activation.image)
     words = "We have {}{}; and {} takes all those values, by the intermediate value theorem."
     return phrase(words, held, how, activation.sigma)
 
@@ -127,7 +129,7 @@ def _statement(setting: Setting, key: str) -> list[Part]:
         words = "{} and {} are defined and continuous on {}"
         return phrase(words, setting.delta, setting.alpha, setting.box)
     if key == "hidden_nonzero":
-        return phrase("{} on {}", chain(setting.at_x(setting.alpha), "!=", ZERO), setting.box)
+        return phrase("{} on {}", chain(setting.alpha, "!=", ZERO), setting.box)
     if key == "sigma_invertible":
         return phrase("{}{} is continuous and strictly monotone on {}", each, sigma, branch)
     inclusion = chain(call(f, setting.box), "subset", call(sigma, branch))

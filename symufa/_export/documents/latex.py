@@ -99,11 +99,13 @@ def _inline(parts: Iterable[Inline]) -> str:
 
 
 def _display(rows: Sequence[tuple[str, str]]) -> str:
-    if len(rows) == 1:
+    if len(rows) == 1 and "&&" not in rows[0][1]:
         return "\n\\[\n  " + " ".join(rows[0]).strip() + "\n\\]\n"
     lines = [f"  {left} &{right}" if left else f"  &{right}" for left, right in rows]
+    # Fractions in neighbouring rows would all but touch.
+    gap = " \\\\[0.5ex]\n" if sum("frac" in line for line in lines) > 1 else " \\\\\n"
     return "\n" + "".join(
-        "\\begin{align*}\n" + " \\\\\n".join(lines[k : k + 4 * _ROWS_AT_ONCE]) + "\n\\end{align*}\n"
+        "\\begin{align*}\n" + gap.join(lines[k : k + 4 * _ROWS_AT_ONCE]) + "\n\\end{align*}\n"
         for k in range(0, len(lines), 4 * _ROWS_AT_ONCE)
     )
 

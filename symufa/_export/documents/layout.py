@@ -90,6 +90,15 @@ class Layout:
             rows += [(left, lines[0]), *(("", line) for line in lines[1:])]
         return rows
 
+    def annotated(self, equations: Sequence[Term], remarks: Sequence[str]) -> list[Row]:
+        """Equations with a column of remarks in TeX beside them; no rows if they don't fit so."""
+        whole = [self._unnamed(equation, LINE) for equation in equations]
+        sides = [[self.printer.tex(side, NESTED) for side in e.args] for e in whole if e]
+        columns = (*zip(*sides, strict=True), remarks)
+        if None in whole or sum(max(map(width, column)) for column in columns) > LINE - 2.6:
+            return []
+        return [(a, f"= {b} && {remark}") for (a, b), remark in zip(sides, remarks, strict=True)]
+
     def _left(self, formula: Term) -> str:
         main = formula.args[0] if formula.op == "remarked" else formula
         if main.op != "chain" or self.inline(main.args[0], _LEFT) is None:

@@ -15,7 +15,9 @@ def _part(part: Inline | Display) -> str:
     if isinstance(part, Display):
         lines = " \\\\\n".join(f"{left} &{right}".strip() for left, right in part.rows)
         tex = f"\\begin{{aligned}}\n{lines}\n\\end{{aligned}}"
-        return f"\n\n$$\n{tex if part.rows[1:] else ' '.join(part.rows[0]).strip()}\n$$\n\n"
+        if len(part.rows) == 1 and "&&" not in lines:
+            tex = " ".join(part.rows[0]).strip()
+        return f"\n\n$$\n{tex}\n$$\n\n"
     if isinstance(part, Math):
         return f"${part.tex.strip()}$"
     return f"**{_text(part.text)}**" if isinstance(part, Strong) else _text(part)

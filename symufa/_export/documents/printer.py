@@ -49,6 +49,10 @@ class Set(NamedTuple):
     level: int  # how tightly it binds
 
 
+def function_name(op: str) -> str:
+    return _FUNCTIONS.get(op) or rf"\operatorname{{{_OPERATORS.get(op, op)}}}"
+
+
 def is_tall(tex: str) -> bool:
     return r"\frac" in tex or r"\dfrac" in tex or r"\begin" in tex
 
@@ -198,8 +202,7 @@ class Printer:
             return rf"\sqrt[3]{{{inner}}}"
         if op == "root":
             return rf"\operatorname{{root}}{fenced(self.tex(node.value[0], style))}"
-        name = _FUNCTIONS.get(op) or rf"\operatorname{{{_OPERATORS.get(op, op)}}}"
-        name = rf"\psi^{{({node.value})}}" if op == "polygamma" else name
+        name = rf"\psi^{{({node.value})}}" if op == "polygamma" else function_name(op)
         return self._applied(node.value if op == "call" else name, inner)
 
     def _applied(self, name: str, inner: str) -> str:
@@ -235,7 +238,7 @@ class Printer:
                 or r"\times" in tex[-24:]
                 or (last is not None and self._is_word(last))
                 or (self._is_word(part) and last is not None and bool(last.variables))
-                or (bracket and last is not None and last.op == "symbol")
+                or (bracket and last is not None and last.op == "symbol" and len(last.value) > 1)
             )
             thin = self._is_word(part) or part.op == "call"
             thin |= own[0].isalpha() and last is not None and last.op not in _SIMPLE_FACTORS

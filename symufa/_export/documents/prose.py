@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from symufa._errors import InputError
 from symufa._export.documents.document import Document, Part
 from symufa._export.documents.notation import call, chain, digits, exchanged, span, symbol
+from symufa._export.documents.printer import function_name
 from symufa._export.documents.spelling import spell
 from symufa._limits import TooLarge
 from symufa._terms.box import Interval
@@ -22,6 +23,8 @@ _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "∈": "in"}
 _OWN = re.compile(r"(?<![\w.])([fgzασδΘ][0-9]*)(⁻¹|′|')?(?!\w)(\()?")
 _CUT_NUMBER = re.compile(r"(-?[0-9.]+)…(e-?[0-9]+)?")
 _NUMBER = re.compile(r"-?[0-9]*\.[0-9]+(?:e-?[0-9]+)?")
+_FUNCTION = re.compile("a?(sin|cos|tan)h?|erf(c|inv)?|W")
+_LETTER = re.compile(r"(?<![\w.'’])[b-df-z](?![\w.(])")
 _WORDS = ("a", "A", "I", "e", "true", "false", "True", "False")
 
 
@@ -57,6 +60,9 @@ class Prose:
     def _stretch(self, stretch: str) -> list[Part]:
         body = stretch.rstrip(".,;:")
         stop = stretch[len(body) :]
+        if _FUNCTION.fullmatch(body) and body not in self._doc.variables:
+            name = r"\operatorname{W}" if body == "W" else function_name(body)
+            return [symbol(f"{{{name}}}"), stop]
         if body not in _WORDS and (formula := self._statement(body)) is not None:
             return [formula, stop]
         if body.startswith("(") and body.endswith(")"):
@@ -93,7 +99,11 @@ class Prose:
 
         try:
             marked = self._mark_own(_CUT_NUMBER.sub(cut_number, text), mark)
-            names = {*self._doc.variables, *(name.value for name in marks)}
+            names = {
+                *self._doc.variables,
+                *(name.value for name in marks),
+                *_LETTER.findall(marked),
+            }
             if re.match(r"[(\[].*[)\]]$", marked) and (found := _interval(marked, names)):
                 low, high = (end and exchanged(end, marks) for end in found[:2])
                 return Interval(low, high, found.low_open, found.high_open)

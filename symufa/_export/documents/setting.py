@@ -1,8 +1,8 @@
 """The symbols of a derivation, chosen so that none looks like a variable of the problem."""
 
 from symufa._derivation.record import Solution
+from symufa._export.documents.activations import Activation
 from symufa._export.documents.document import Document
-from symufa._export.documents.inverses import Activation
 from symufa._export.documents.notation import call, symbol
 from symufa._export.documents.prose import Prose
 from symufa._terms.term import Term, var
@@ -27,7 +27,7 @@ class Setting:
         own = self._own = {name: doc.fresh(*choices) for name, choices in _CHOICES.items()}
         self.g, self.z, self.alpha, self.delta, self.box = (own[name] for name in "gzαδD")
         inputs = [var(name) for name in solution.problem.inputs]
-        short = len(inputs) <= _MOST_ARGUMENTS and doc.fits(call("f", *inputs), 7.5)
+        short = len(inputs) <= _MOST_ARGUMENTS and doc.fits(call("f", *inputs), 5.6)
         self.inputs = inputs
         self.arguments = inputs if short else [doc.fresh(r"\mathbf{x}", r"\mathbf{p}")]
         self.f, self.theta = self._each("f"), self._each("Θ")
