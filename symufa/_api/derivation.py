@@ -152,8 +152,8 @@ def derive(
     <Derivation proved: Θ = exp(-x)*log((sin(x) + 2)/(2 - sin(x)))>
     >>> d.evaluate("1/3", digits=20)
     0.23657105947680823099
-    >>> print(derive(2, on="[0, 1]", sigma="sigmoid").hypotheses["range"].reason)
-    f = 2 at x = 0 is outside (0, 1), the image of σ on (-oo, oo). Remedy: rescale f to f/4.
+    >>> print(derive("x", on="[0, 1]", sigma="tanh").hypotheses["range"].reason)
+    f = 1 at x = 1 is outside (-1, 1), the image of σ on (-oo, oo). Remedy: rescale f to f/2.
     """
     start, seconds = time.monotonic(), read_timeout(timeout)
     problem = read_problem(f, on, sigma, g, delta, bias, branch, parameters)

@@ -55,6 +55,8 @@ def paper_hypotheses(solution: Solution) -> dict[str, Judgement]:
         cover = decided(Covered(unfold(f), problem.box, (), core, interval))
         if is_undefined(cover) and solution.hypotheses["f_continuous"].verdict is Verdict.refuted:
             covered = reasons.moot("f_continuous", "f has no value somewhere")
+        elif cover.theorem is None and any(map(is_undefined, c1.findings)):
+            covered = reasons.moot("sigma_c1", f"{name} has no value somewhere")
         else:
             covered = reasons.covered(problem.numbered("f", j), name, cover, None)
         for key, judgement in zip(parts, (c1, slope, covered), strict=True):

@@ -1,11 +1,12 @@
-"""Changes that may mend a refuted hypothesis, the gentlest first. They are guesses, to be proved."""
+"""Changes that may mend a refuted hypothesis, gentlest first. They are guesses, to be proved."""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice, product
 
 from flint import fmpq
 
-from symufa._algebra.identities import compare, contains
+from symufa._algebra.identities import compare
 from symufa._derivation.hypotheses import Assessment, Part
 from symufa._derivation.ranges import Bounds, bounds, magnitude, rounded
 from symufa._derivation.record import Change
@@ -13,16 +14,18 @@ from symufa._derivation.source import Source
 from symufa._enclosure.bounds import ZERO_SIGN, enclose, signs
 from symufa._enclosure.intervals import CONTINUOUS
 from symufa._inverse.branches import MOST_PIECES
-from symufa._inverse.invert import _typable as typable
+from symufa._inverse.invert import typable
 from symufa._inverse.wording import has_closed_form
-from symufa._limits import OutOfTime, time_left, time_limit
+from symufa._limits import OutOfTime, checkpoint, time_left, time_limit
 from symufa._search import explain
 from symufa._search.extrema import extremes
-from symufa._terms.box import POINT, REALS, Box
+from symufa._search.zeros import zeros
+from symufa._terms.box import POINT, REALS, Box, Interval
 from symufa._terms.term import ONE, ZERO, T, Term, make, num, substitute
 from symufa._terms.unfold import apply_to, unfold
 
 Proposal = tuple[Change, ...]
+_MOST_BOXES = 500
 
 
 def proposals(found: Assessment, key: str, part: Part, source: Source) -> Iterator[Proposal]:
@@ -90,35 +93,46 @@ def _other_branches(found: Assessment, j: int, source: Source) -> Iterator[Propo
 
 
 def _smaller_boxes(found: Assessment, part: Part) -> Iterator[Proposal]:
-    """One side of the witness in one variable, and then ever less of that side."""
-    theorem = part.findings[0].theorem
-    assert theorem is not None and found.problem.inputs
-    witness, used = explain.witness(theorem), found.problem.f[part.index].variables
-    sides = []
-    for name, interval in found.problem.inputs.items():
-        where = witness[name]
-        for side in (1, -1) if name in used else ():
-            cut = where if isinstance(where, Term) else where.end(side)
-            assert cut is not None
-            far = interval.end(side)
-            if far is None or compare(far, cut) == side:
-                sides.append((name, side, cut, interval, isinstance(where, Term)))
-    for name, side, cut, interval, exact in sides:
-        if exact and has_closed_form(cut) and len(repr(cut)) < 20:
-            yield (Change("on", name, interval.with_end(-side, cut, True)),)
-    for share in (fmpq(1), fmpq(1, 4), fmpq(1, 32), fmpq(1, 1000)):
-        for name, side, cut, interval, _ in sides:
-            far, start = interval.end(side), bounds(cut, POINT)[side > 0]
-            stop = None if far is None else bounds(far, POINT)[side < 0]
-            if start is not None:
-                reach = share * (side * max(1, abs(start)) if stop is None else stop - start)
-                near = _simplest(*sorted((start + reach / 50, start + reach / 5)))
-                smaller = interval.with_end(-side, num(near), False)
-                if share < 1:
-                    away = _simplest(*sorted((start + reach * 3 / 4, start + reach)))
-                    smaller = smaller.with_end(side, num(away), False)
-                if contains(interval, num(near)):
+    """One side of the place where f fails, and then a part on which bounds show it continuous."""
+    theorem, inputs = part.findings[0].theorem, found.problem.inputs
+    assert theorem is not None
+    f = unfold(found.problem.f[part.index])
+    cuts = [(name, x) for name, x in explain.witness(theorem).items() if isinstance(x, Term)]
+    for step in theorem.walk():  # A witness may lie well past the edge of f's domain.
+        if step.rule == "unguarded" and len((edge := step.arguments[0].term).variables) == 1:
+            (name,) = edge.variables
+            cuts[:0] = [(name, x) for x in zeros(edge, name, found.box[name], 2) or ()]
+    for name, cut in dict.fromkeys(cuts):
+        if name in inputs and name in f.variables and has_closed_form(cut) and len(repr(cut)) < 12:
+            for side, is_open in product((1, -1), (False, True)):
+                far, smaller = inputs[name].end(side), inputs[name].with_end(-side, cut, is_open)
+                if smaller != inputs[name] and (far is None or compare(far, cut) == side):
                     yield (Change("on", name, smaller),)
+    names = [name for name in inputs if name in f.variables]
+    pending = [(found.box, 0)] * bool(names)
+    for box, depth in islice(pending, _MOST_BOXES):
+        checkpoint()
+        if enclose(f, box)[2] >= CONTINUOUS:
+            yield tuple(Change("on", x, box[x]) for x in names if box[x] != inputs[x])
+        else:
+            name = names[depth % len(names)]
+            pending += [(box.with_side(name, half), depth + 1) for half in _halves(box[name])]
+
+
+def _halves(interval: Interval) -> list[Interval]:
+    low, high = _finite(interval)
+    if low >= high:
+        return [interval]
+    middle = num(_simplest(low + (high - low) * fmpq(2, 5), high - (high - low) * fmpq(2, 5)))
+    return [interval.with_end(side, middle, False) for side in (-1, 1)]
+
+
+def _finite(interval: Interval) -> tuple[fmpq, fmpq]:
+    """Nearly the interval's ends, with one at a modest distance in place of an infinite end."""
+    low, high = bounds(T, Box({"t": interval}))
+    if low is None:
+        low = fmpq(-2) if high is None else high - 4 - abs(high)
+    return low, (low + 2 + abs(low) if high is None else high)
 
 
 def _rescalings(found: Assessment, j: int) -> Iterator[Proposal]:
@@ -180,10 +194,8 @@ def _room(found: Assessment, j: int) -> Bounds:
     inverted, parameters = found.inversions[j], found.problem.parameters
     ends = None if inverted.image is None else list(inverted.image[:2])
     if ends is None:
-        low, high = bounds(T, Box({"t": inverted.branch}))
-        low = (fmpq(-2) if high is None else high - 4) if low is None else low
-        width = 4 if high is None else high - low
-        points = [num(low + width * fmpq(k, 8)) for k in (1, 7)][:: inverted.direction or 1]
+        low, high = _finite(inverted.branch)
+        points = [num(low + (high - low) * fmpq(k, 8)) for k in (1, 7)][:: inverted.direction or 1]
         ends = [substitute(unfold(inverted.sigma), {"t": point}) for point in points]
     floor, ceiling = (
         None if end is None else bounds(end, parameters)[1 - k] for k, end in enumerate(ends)

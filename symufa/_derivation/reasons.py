@@ -16,7 +16,7 @@ from symufa._limits import OutOfTime, TooLarge, time_limit
 from symufa._search import explain
 from symufa._search.finding import Finding
 from symufa._search.records import Judgement, Witness
-from symufa._terms.box import POINT, Interval
+from symufa._terms.box import POINT, REALS, Interval
 from symufa._terms.term import ZERO, Term, num, substitute
 from symufa._terms.text import brief
 from symufa._terms.unfold import unfold
@@ -26,7 +26,7 @@ _MOST_SENTENCES = 3
 _MOOT = {
     "f_continuous": "{} has no value somewhere on the box",
     "hidden_continuous": "α has no value somewhere on the box",
-    "sigma_invertible": "there is no inverse to take of {}",
+    "sigma_invertible": "{} has no inverse on the branch",
 }
 
 
@@ -40,7 +40,10 @@ def _judgement(found: Assessment, key: str) -> Judgement:
     findings = tuple(finding for part in parts for finding in part.findings)
     if verdict and (reason := _all_proved(found, key)):
         return Judgement(verdict, reason, None, findings)
-    deciding = [_part(found, key, part) for part in parts if part.verdict is verdict]
+    parts = [part for part in parts if part.verdict is verdict]
+    if key == "hidden_continuous" and len(parts) > 1:  # α only inherits the trouble of a weight.
+        parts = [part for part in parts if part.argument != "alpha"]
+    deciding = [_part(found, key, part) for part in parts]
     return replace(combined(deciding), findings=findings)
 
 
@@ -185,6 +188,9 @@ def covered(name: str, sigma: str, finding: Finding, image: Interval | None) -> 
     target = target if image is None else f"{interval_words(image)}, {target}"
     if finding.theorem is None:
         return left_open(f"{name} stays in {target}", finding)
+    if finding.verdict and image == REALS:
+        reason = f"{sigma} takes every real value on {interval_words(statement.branch)}."
+        return Judgement(Verdict.proved, reason, None, (finding,))
     if finding.verdict:
         inside = _bounds_inside(statement, image)
         reason = f"{name} stays in {inside}, inside {target}." if inside else None

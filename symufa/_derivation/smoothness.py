@@ -111,7 +111,7 @@ class _Pieces:
         return reasons.combined([reasons.nonzero(f"{name}′", own, where) for own in findings])
 
     def _failure(self, value: Term, relation: str, cut: Term) -> Witness | None:
-        """Where `value`, a term in the parameters, fails to stand so to 0; None if it never does."""
+        """Where `value`, a term in the parameters, fails to stand so to 0; None if nowhere."""
         finding = decide(Sign(value, self.rest, (), relation))
         if finding.theorem is None:
             raise _LeftOpen

@@ -14,7 +14,7 @@ from symufa._algebra.normal import simplified
 from symufa._derivation.hypotheses import Assessment
 from symufa._enclosure.bounds import signs
 from symufa._inverse.closed import tidy, written
-from symufa._inverse.closed.fractions import length
+from symufa._inverse.closed.fractions import is_negative, length
 from symufa._inverse.invert import inverse_at
 from symufa._inverse.record import Inversion, Line
 from symufa._kernel.statements import All, within
@@ -39,6 +39,7 @@ from symufa._terms.term import (
 from symufa._terms.unfold import apply_to, unfold
 
 _LARGEST = 80  # subterms; nobody reads a larger formula for its looks
+_WORTH_IT = 0.85  # A smaller gain in length is not worth losing the shape that the user typed.
 
 
 class Output(NamedTuple):
@@ -151,7 +152,7 @@ def _divided(term: Term, divisor: Term) -> Term:
 
 
 def _shortest(term: Term, box: Box) -> Term:
-    """`term`, or its normal form where that is shorter."""
+    """`term`, or its normal form where that is much shorter."""
     nodes = subterms(term)
     if not 2 < len(nodes) <= _LARGEST or any(node.op == "inverse" for node in nodes):
         return term
@@ -163,5 +164,20 @@ def _shortest(term: Term, box: Box) -> Term:
             for node in nodes:
                 new = rebuild(node, map(done.__getitem__, node.args))
                 done[node] = tidy(new) if node in calls or node is nodes[-1] else new
-            return min(term, done[nodes[-1]], key=length)
+            if length(done[nodes[-1]]) <= _WORTH_IT * length(term):
+                return _in_input_order(done[nodes[-1]], box)
     return term
+
+
+def _in_input_order(term: Term, box: Box) -> Term:
+    """x1 + x2 + x3 for x2 + x3 + x1, unless that would put a minus in front."""
+    place = {name: k for k, name in enumerate(box)}
+    done: dict[Term, Term] = {}
+    for node in subterms(term):
+        args = [done[arg] for arg in node.args]
+        if node.op == "add":
+            args.sort(key=lambda part: min(map(place.get, part.variables), default=len(box)))
+            first = next((part for part in args if not is_negative(part)), None)
+            args.sort(key=lambda part: part is not first)
+        done[node] = rebuild(node, args) if args else node
+    return done[term]

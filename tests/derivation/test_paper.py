@@ -41,7 +41,7 @@ def paper(f="x", on="[0, 1]", **options):
         ({"f": "x^2", "on": "[-1, 1]", "sigma": "relu"}, "ppprup"),
         ({"sigma": "sqrt"}, "ppprup"),
         ({"sigma": "t^(3/2)"}, "pppprp"),
-        ({"f": "-x", "sigma": "log"}, "ppprup"),
+        ({"f": "-x", "sigma": "log"}, "pppruu"),
     ],
 )
 def test_verdicts(options, expected):

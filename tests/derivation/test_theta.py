@@ -30,8 +30,8 @@ def derive(f, on="[0, 1]", **options):
         ("sigmoid(x^2)", {"sigma": "sigmoid", "g": 1}, "x^2"),
         ("1/(1 + exp(-exp(x)))", {"sigma": "sigmoid", "g": "exp"}, "1"),
         ("x^2 + sin(x^2)/2", {"sigma": "t + sin(t)/2", "g": 1}, "x^2"),
-        ("x + 1", {"sigma": "elu", "g": 2}, "(x + 1)/2"),
-        ("x", {"g": "1/(1 + t^2)"}, "(x^2 + 1)*x"),
+        ("x + 3", {"sigma": "elu", "g": 2}, "(x + 3)/2"),
+        ("x", {"g": "1/(1 + t^2)"}, "x^3 + x"),
     ],
 )
 def test_theta_is_as_a_person_would_write_it(f, options, theta):
