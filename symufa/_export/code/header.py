@@ -21,7 +21,7 @@ _LONGEST = 2000  # characters of a formula
 def of_solution(solution: Solution) -> list[str]:
     problem = solution.problem
     at = f"({', '.join(problem.inputs)})"
-    lines = [f"Written by symufa: the weight Θ for which σ(α Θ) = f, as functions of {at}.", ""]
+    lines = [f"Written by symufa: the weight Θ for which σ(α Θ) = f.", ""]
     for j, (f, inversion) in enumerate(zip(problem.f, solution.inversions, strict=True)):
         number = str(j + 1) * (len(problem.f) > 1)
         lines.append(f"  f{number}{at} = {brief(f, _LONGEST)}")
@@ -32,7 +32,7 @@ def of_solution(solution: Solution) -> list[str]:
     lines += [f"  box: {problem.inputs}", *_parameters(problem.parameters), ""]
     lines += _verdict(solution.verdict, solution.hypotheses)
     if solution.verdict:
-        lines[-1] += " In exact arithmetic, network equals f on the whole box."
+        lines[-1] += " With the exact Θ, σ(α Θ) = f on the whole box."
     return lines
 
 

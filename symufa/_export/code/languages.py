@@ -318,6 +318,7 @@ NUMPY = replace(
     bare="np.float64({0})",
     stop="if np.all({0}):\n    break",
     unless="inside = ({0})",
+    result="{0}[()]",
     mask="np.where(inside, {0}, np.nan)[()]",
 )
 

@@ -90,6 +90,15 @@ def every(conditions: Iterable[Term]) -> Term | None:
     return make("and", *parts) if len(parts) > 1 else parts[0] if parts else None
 
 
+def _passes_nan(value: Term) -> frozenset[str]:
+    """The variables that make the value NaN if they are. A comparison hides a NaN."""
+    found: dict[Term, frozenset[str]] = {}
+    for node in subterms(value):
+        args = [found[arg] for arg in node.args]
+        found[node] = args[1] & args[2] if node.op == "if" else frozenset().union(*args) if args else node.variables
+    return found[value]
+
+
 class Lowering:
     """The expressions of one file, and the private routines that they call.
 
@@ -145,7 +154,7 @@ class Lowering:
 
     @staticmethod
     def _integer(value: int) -> Term:
-        return make("lit", value=(str(value) if value.bit_length() < 200 else hex(value), ""))
+        return make("lit", value=f"{value if value.bit_length() < 200 else hex(value)} ")
 
     def _grouped(self, parts: Sequence[Term], op: str) -> list[Term]:
         """The parts, with their constants as one, so that it is rounded once."""
@@ -267,9 +276,7 @@ class Lowering:
 
     def _forward(self, activation: Activation) -> Routine:
         value, arguments = self(activation.form), ("t", *activation.parameters)
-        lost = [name for name in arguments if name not in value.variables]
-        if any(node.op == "if" for node in subterms(value)):
-            lost = ["t", *lost]  # A comparison would hide a NaN.
+        lost = [name for name in arguments if name not in _passes_nan(value)]
         if checks := every(make("ge", make("abs", var(name)), self(ZERO)) for name in lost):
             value = make("if", checks, value, NAN)
         doc = f"σ(t) = {brief(activation.sigma, 200)}"

@@ -9,7 +9,7 @@ from functools import cache
 from symufa._errors import ExportError
 from symufa._export.code.carried import CARRIED, GUARDS
 from symufa._export.code.languages import ANY, ATOM, PRODUCT, SUM, Language
-from symufa._export.code.routines import NAN, Assign, Loop, Routine, Statement
+from symufa._export.code.routines import NAN, Assign, Loop, Routine, Statement, digits
 from symufa._export.code.spelling import comment, identifiers, in_ascii
 from symufa._terms.term import Term, subterms
 
@@ -102,7 +102,7 @@ class _Printer:
         if op == "var":
             return self.names[node.value], ATOM
         if op == "lit":
-            return language.number(node.value[0]), ATOM
+            return language.number(digits(node)), ATOM
         if op == "item":
             return language.item.format(plain[0], node.value, node.value + 1), ATOM
         if name := node.value if op == "call" else _carried_name(language, op):
@@ -113,6 +113,9 @@ class _Printer:
         template, own, levels = language.operators[op]
         if op in ("and", "or"):
             return template.join(_within(arg, levels[0]) for arg in args), own
+        if language.exact and len(args) == 2 and any(arg.op != "lit" for arg in node.args):
+            # The other operand is of the language's number type, so an integer can stand bare.
+            args = [(_integer(arg) or text, own) for arg, (text, own) in zip(node.args, args, strict=True)]
         if own == PRODUCT and node.args[0].op == "neg":  # (-a)·b and -(a·b) are the same double.
             own, levels = SUM, (SUM, *levels[1:])
         return template.format(*map(_within, args, levels)), own
@@ -164,7 +167,7 @@ class _Printer:
         value = value.removeprefix("return ") if routine.listed else values[0]
         lines = [*self._block(routine.body), language.assign.format(language.outcome, value)]
         parts = [language.item.format(language.outcome, k, k + 1) for k in range(len(values))]
-        finish = language.mask or language.result
+        finish = (routine.domain and language.mask) or language.result
         results = [
             finish.format(part) for part in (parts if routine.listed else [language.outcome])
         ]
@@ -185,7 +188,7 @@ class _Printer:
                 lines += self._assignment(statement).split("\n")
             elif isinstance(statement, Loop):
                 count = statement.count
-                rounds = count.value[0][:-2] if count.op == "lit" else self.expression(count)
+                rounds = digits(count)[:-2] if count.op == "lit" else self.expression(count)
                 lines += language.loop.format(rounds).split("\n")
                 lead = re.sub(r"\S.*", "", lines[-1])
                 lines += [lead + line for line in _indented(language, self._block(statement.body))]
@@ -224,6 +227,11 @@ def _broken(language: Language, line: str) -> str:
         pieces.append(line[start : cuts[-1]])
         start = cuts[-1] + 1
     return f"{language.continuation}\n{lead}".join([*pieces, line[start:]])
+
+
+def _integer(node: Term) -> str | None:
+    text = digits(node).removesuffix(".0") if node.op == "lit" else ""
+    return text if text.isdigit() else None
 
 
 def _depth(text: str) -> int:

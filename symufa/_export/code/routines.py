@@ -4,7 +4,7 @@ An expression is a Term over *machine* operations, each of which rounds once, in
 and gives NaN or an infinity where it has no value:
 
     var     `value` is a user's name, or a dot and a name of our own
-    lit     `value` is the text of a number that is not negative, and the formula that it rounds
+    lit     `value` is a number that is not negative, a space, and any formula that it rounds
     + - * / neg     `/` only where the divisor can't be 0, and `divide` elsewhere
     if      (condition, then, otherwise), with the conditions lt le gt ge eq ne and or not finite
     call    `value` names another routine of the file
@@ -82,8 +82,13 @@ def own(name: str) -> Term:
 def literal(value: float, note: str = "") -> Term:
     if math.isnan(value):
         return NAN
-    size = INF if math.isinf(value) else make("lit", value=(repr(abs(value)), note))
+    size = INF if math.isinf(value) else make("lit", value=f"{abs(value)!r} {note}")
     return make("neg", size) if value < 0 else size
+
+
+def digits(node: Term) -> str:
+    """The text of a `lit`'s number."""
+    return str(node.value).partition(" ")[0]
 
 
 def quotient(top: Term, bottom: Term) -> Term:
@@ -93,7 +98,7 @@ def quotient(top: Term, bottom: Term) -> Term:
 def _least(term: Term, depth: int = 6) -> float:
     """A lower bound that holds after rounding too, by the form alone; -inf if none is evident."""
     if term.op == "lit":
-        return float(term.value[0] != "0" and term.value[0] != "0.0")
+        return float(digits(term) not in ("0", "0.0"))
     if term.op == "cosh":
         return 1
     if term.op in ("exp", "abs", "sqrt", "hypot") or (term.op == "*" and len({*term.args}) == 1):
@@ -116,7 +121,7 @@ def scheduled(
     counts: Counter[str] = Counter()
 
     def name(node: Term) -> None:
-        note = node.value[1] if node.op == "lit" else ""
+        note = _note(node)
         stem = "c" if note else "v"
         counts[stem] += node not in names
         word = names.get(node, f"{stem}{counts[stem]}")
@@ -124,7 +129,7 @@ def scheduled(
         short[node], width[node] = own(word), len(word)
 
     for node in nodes:
-        word = node.value[0] if node.op == "lit" else node.value or node.op
+        word = digits(node) if node.op == "lit" else node.value or node.op
         cost = len(str(word)) + 2 * len(node.args)
         for arg in sorted(dict.fromkeys(node.args), key=width.__getitem__, reverse=True):
             too_long = cost + sum(width[part] for part in node.args) > _WIDTH
@@ -134,9 +139,13 @@ def scheduled(
         width[node] = cost + sum(width[arg] for arg in node.args)
         plain = not node.args or (node.op in ("neg", "item") and not short[node].args[0].args)
         shared = uses[node] > 1 and not plain and not _is_condition(node)
-        if shared or (node in names and node.args) or (node.op == "lit" and node.value[1]):
+        if shared or (node in names and node.args) or _note(node):
             name(node)
     return tuple(body), tuple(short[result] for result in results)
+
+
+def _note(node: Term) -> str:
+    return str(node.value).partition(" ")[2] if node.op == "lit" else ""
 
 
 def _is_condition(node: Term) -> bool:
