@@ -14,6 +14,9 @@ class Undefined(ArithmeticError):
     """The term has no real value at this point."""
 
 
+EDGES = dict.fromkeys(("asin", "acos", "acosh", "atanh", "erfinv"), (lambda: 1, lambda: -1))
+EDGES |= dict.fromkeys(("lambertw", "lambertwm1"), (lambda: -1 / mp.e,))
+SATURATING = ("tanh", "erf", "erfc")
 FUNCTIONS = {
     "add": lambda *parts: mp.fsum(parts),
     "mul": lambda *parts: math.prod(parts),
@@ -42,7 +45,9 @@ def value(term, point=None, wary=False):
             if (isinstance(result, mp.mpc) and result.imag) or not mp.isfinite(result):
                 raise Undefined
             if wary and result and not 1e-30 < abs(result) < 1e30:
-                raise Undefined
+                raise Undefined("a near miss")
+            if wary and node.op in SATURATING and abs(walk(node.args[0])) > 8:
+                raise Undefined("the value may round to its limit")
             known[node] = result.real
         return known[node]
 
@@ -62,7 +67,11 @@ def value(term, point=None, wary=False):
             return mp.psi(node.value, walk(node.args[0]))
         args = [walk(arg) for arg in node.args]
         if wary and node.op == "floor" and 0 < abs(args[0] - mp.nint(args[0])) < 1e-30:
-            raise Undefined
+            raise Undefined("a near miss")
+        if wary and node.op in EDGES and any(0 < abs(args[0] - x()) < 1e-30 for x in EDGES[node.op]):
+            raise Undefined("a near miss")
+        if wary and node.op == "pow" and abs(args[1]) > 1e6:
+            raise Undefined("too large")
         return (FUNCTIONS.get(node.op) or getattr(mp, node.op))(*args)
 
     return walk(term)

@@ -8,22 +8,40 @@ from typing import NamedTuple
 from flint import arb, arb_poly, arb_series
 
 from symufa._enclosure.bounds import constant_ball, side_span
-from symufa._enclosure.intervals import NIL, NINF, down, up
+from symufa._enclosure.intervals import INF, NIL, NINF, down, greatest, least, up
 from symufa._enclosure.program import Program, flatten
-from symufa._limits import checkpoint, precision
+from symufa._limits import precision
 from symufa._terms.box import Box
-from symufa._terms.term import Term
+from symufa._terms.term import MINUS_ONE, ZERO, Term, add
 
 MAX_SERIES = 1100  # coefficients in one series
 _HALVES = (arb_poly([-0.5, 0.5]), arb_poly([0.5, 0.5]))
 
 
 class Bound(NamedTuple):
-    """What a Taylor form shows of a term that is analytic on the box."""
+    """What a Taylor form shows of a term on the box."""
 
     low: arb  # exact; the term is at least this everywhere
     centre: arb  # a ball around its value at the centre
     remainder: arb  # exact; the part of the loss that a higher order would shrink
+    dip: tuple[arb, arb] | None = None  # as advice: a low point on a line, and the value there
+
+
+@lru_cache(maxsize=256)
+def within_bars(term: Term) -> tuple[Term, Term] | None:
+    """c and u, if the term is c - |u| for a constant c."""
+    way, offset = 1, ZERO
+    while True:
+        varying = [arg for arg in term.args if arg.variables]
+        if term.op == "abs" and way < 0:
+            return offset, term.args[0]
+        if term.op == "mul" and term.args == (MINUS_ONE, *varying[:1]):
+            way = -way
+        elif term.op == "add" and len(varying) == 1:
+            offset += add(*(arg for arg in term.args if not arg.variables)) * way
+        else:
+            return None
+        term = varying[0]
 
 
 @lru_cache(maxsize=16)
@@ -31,10 +49,12 @@ def taylor_bound(term: Term, box: Box, order: int, bits: int, halvings: int = 0)
     """A lower bound from the Taylor polynomial of degree order - 1.
 
     In one variable the polynomial's range is halved up to `halvings` times while its bound is not
-    positive, which is far cheaper than a new form. None means that the term is not shown analytic
-    on the box, or that the box is unbounded, or that the order is too high for so many variables.
+    positive, which is far cheaper than a new form; and c - |u| is bounded from one form of u.
+    None means that the term is not shown analytic on the box, or that the box is unbounded, or
+    that the order is too high for so many variables.
     """
-    program = flatten(term)
+    bars = within_bars(term) if len(term.variables) == 1 else None
+    program = flatten(bars[1] if bars else term)
     names = [name for _, name in program.inputs]
     if not names or order < 2 or (order > 2 and order ** len(names) > MAX_SERIES):
         return None
@@ -59,15 +79,25 @@ def taylor_bound(term: Term, box: Box, order: int, bits: int, halvings: int = 0)
             if terms is None:
                 return None
             return Bound(down(_least_of_many(terms) - remainder), terms[0][1], remainder)
+        if remainder > rest[order - 2].abs_upper():  # Near a singularity a lower order is better.
+            order = min(range(1, order), key=lambda k: rest[k].abs_upper())
+            remainder = rest[order].abs_upper()
         line = {names[0]: arb_series([centres[0], radii[0]], prec=order)}
         found = program.coefficients(line, order)
-        if found is None:
+        ceiling = constant_ball(bars[0], bits) if bars else NIL
+        if found is None or ceiling is None:
             return None
-        low = _least([*found, rest[order]])
-        if halvings and not low > NIL and found[0] > remainder:
-            halved = _least_by_halving(arb_poly(found) - remainder, halvings)
-            low = halved if halved > low else low
-        return Bound(low, found[0], remainder)
+        p = arb_poly(found)
+        centre = ceiling - abs(found[0]) if bars else found[0]
+        floors = [ceiling - remainder - p, ceiling - remainder + p] if bars else [p - remainder]
+        low, dip = _least_by_halving(floors, halvings if centre > remainder else 0)
+        if not (bars or low > NIL):
+            low = greatest(low, _least([*found, rest[order]]))
+            if not low > NIL and (rest[1] > NIL or rest[1] < NIL):  # It is least at one end.
+                end = program.jets({names[0]: sides[0][rest[1] < NIL]})[0]
+                low = low if end is None else greatest(low, down(end))
+        dip = dip and (centres[0] + radii[0] * dip[0], dip[1] + remainder)
+        return Bound(low, centre, remainder, dip)
 
 
 def rises_from_contact(
@@ -91,7 +121,7 @@ def rises_from_contact(
         if found is None or rest is None:
             return False
         quotient = arb_poly([*found[vanishing:], down(rest[order])])  # at most term/u^vanishing
-        return _least_by_halving(quotient(_HALVES[1]), 40) > NIL
+        return _least_by_halving([quotient(_HALVES[1])], 40)[0] > NIL
 
 
 def _parabola(slope: arb, bend: arb) -> arb:
@@ -104,29 +134,31 @@ def _parabola(slope: arb, bend: arb) -> arb:
 
 def _least(coefficients: list[arb]) -> arb:
     """At most the least value of a polynomial on [-1, 1], where |s|^k <= s² for k >= 2."""
-    first, slope, bend, *higher = [*coefficients, NIL, NIL, NIL]
-    odd = True
-    for c in higher[: len(coefficients) - 3]:
-        if odd or not c >= NIL:
-            bend -= c.abs_upper()
-        odd = not odd
-    return down(first + _parabola(slope, bend))
+    first, slope, bend = (*coefficients[:3], NIL, NIL, NIL)[:3]
+    loss = sum(map(abs, coefficients[3::2]), NIL)
+    loss = sum([abs(c) for c in coefficients[4::2] if not c >= NIL], loss)
+    return down(first + _parabola(slope, bend - loss))
 
 
-def _least_by_halving(polynomial: arb_poly, halvings: int) -> arb:
-    pending, best = [polynomial], None
+def _least_by_halving(
+    polynomials: list[arb_poly], halvings: int
+) -> tuple[arb, tuple[arb, arb] | None]:
+    """A lower bound on [-1, 1] for all the polynomials; and a point and value that spoil it."""
+    pending, best = [(p, 0.0, 1.0) for p in polynomials], INF
     while pending:
-        piece = pending.pop()
-        low = _least(piece.coeffs())
+        piece, centre, radius = pending.pop()
+        coefficients = piece.coeffs() or [NIL]
+        low = _least(coefficients)
         if low > NIL:
-            best = low if best is None or low < best else best
-        elif halvings and piece[0] > NIL:
-            halvings -= 1
-            checkpoint()
-            pending += [piece(half) for half in _HALVES]
+            best = least(best, low)
+        elif halvings and coefficients[0] > NIL:
+            halvings, radius = halvings - 1, radius / 2
+            halves = [(piece(_HALVES[0]), centre - radius, radius)]
+            halves.append((piece(_HALVES[1]), centre + radius, radius))
+            pending += halves if coefficients[1] < NIL else halves[::-1]  # the lower half first
         else:
-            return NINF
-    return NINF if best is None else best
+            return NINF, (arb(centre), coefficients[0])
+    return best, None
 
 
 @cache

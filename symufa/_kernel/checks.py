@@ -1,6 +1,7 @@
 """Side conditions and small constructions that several rules share."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 from symufa._algebra.identities import compare, contains, is_defined, vanishes
@@ -11,6 +12,7 @@ from symufa._terms.term import Term, substitute
 
 Goal = TypeVar("Goal", bound=OnRegion)
 MAX_BITS = 1 << 22
+_negated = lru_cache(maxsize=256)(Term.__neg__)
 
 
 def moved(
@@ -31,7 +33,7 @@ def moved(
 def upright(goal: Sign) -> tuple[Term, bool]:
     """An inequality as f >= 0 or f > 0: f, and whether it is strict."""
     require(goal.relation[0] in "<>", "the goal must be an inequality")
-    return goal.term if goal.relation[0] == ">" else -goal.term, len(goal.relation) == 1
+    return goal.term if goal.relation[0] == ">" else _negated(goal.term), len(goal.relation) == 1
 
 
 def facing(goal: Sign, term: Term, box: Box, given: tuple[Atom, ...], relation: str) -> Sign:

@@ -7,6 +7,7 @@ and holds.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from symufa._terms.box import Box, Interval
 from symufa._terms.domain import Atom
@@ -110,11 +111,11 @@ class Not(Statement):
 
 def claim(sides: tuple[Term, ...], relations: tuple[str, ...], box: Box) -> All:
     """That all sides are defined on the box, and each relation holds between its neighbours."""
-    links = zip(sides, sides[1:], relations, strict=False)
+    gaps = [left - right for left, right in pairwise(sides)]
     return All(
         (
-            *(Defined(side, box, ()) for side in sides if not side.total),
-            *(Sign(left - right, box, (), relation) for left, right, relation in links),
+            *(Defined(gap, box, ()) for gap in gaps if not gap.total),
+            *(Sign(gap, box, (), relation) for gap, relation in zip(gaps, relations, strict=True)),
         )
     )
 

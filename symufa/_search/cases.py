@@ -2,6 +2,8 @@
 
 from symufa._enclosure.bounds import signs
 from symufa._enclosure.program import flatten
+from symufa._enclosure.taylor import within_bars
+from symufa._kernel.checks import upright
 from symufa._kernel.regularity import JUMPS
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step
@@ -77,8 +79,11 @@ def use_conditions(tree: Tree, cell: Cell) -> bool:
 def open_switch(tree: Tree, cell: Cell) -> bool:
     """Replace the innermost switch by its piece, or cut the cell at its join."""
     goal, prover = cell.goal, tree.prover
-    if node := switches.two_sided(goal):
-        return bool(tree.grow(cell, Step(goal, "either", node)))
+    if switches.two_sided(goal):
+        if len(goal.box) == 1 and within_bars(upright(goal)[0]):
+            return False  # One Taylor form serves both sides.
+        tree.either(cell)
+        return True
     nodes = switches.switches_in(goal.term)
     if not nodes or (len(nodes) > 6 and cell.depth < len(nodes).bit_length()):
         return False

@@ -36,7 +36,9 @@ def size_of(term: Term) -> int:
 
 def normal_form(prover: Prover, goal: Sign) -> Form:
     prover.spend(2 + size_of(goal.term) // 12)
-    return algebra_on(goal.box).form(goal.term)
+    form = algebra_on(goal.box).form(goal.term)
+    prover.spend((len(form.top) + len(form.bottom)) ** 2 // 12)
+    return form
 
 
 def groups_by(p: Poly, keep: frozenset[Term]) -> dict[poly.Monomial, Poly]:

@@ -4,7 +4,7 @@ from flint import arb, fmpq
 
 from symufa._algebra.identities import compare
 from symufa._enclosure.intervals import NIL
-from symufa._enclosure.taylor import Bound
+from symufa._enclosure.taylor import Bound, within_bars
 from symufa._kernel.checks import upright
 from symufa._kernel.statements import Analytic
 from symufa._kernel.theorem import Step
@@ -21,6 +21,8 @@ def visit(tree: Tree, cell: Cell) -> None:
     goal = cell.goal
     ((name, side),) = goal.box.items()
     f = upright(goal)[0]
+    if cell is tree.root:  # Most false claims are false at an end.
+        sharp.find_ends(tree, cell)
     bound = try_taylor(cell, f) if side.bounded and not cell.sharp else None
     if cell.theorem is None and tree.polynomial and goal.term is tree.root.goal.term:
         cell.theorem = closes(goal, "descartes", name)
@@ -30,6 +32,8 @@ def visit(tree: Tree, cell: Cell) -> None:
         look_at(cell, {name: middle(side)})
     if cell.sharp is None or (not cell.sharp and bound is None and cell.age % 6 == 5):
         sharp.find_ends(tree, cell)
+    if within_bars(f) and (cell.sharp or bound is None):
+        return tree.either(cell)
     if cell.sharp:
         return sharp.visit(tree, cell)
     if bound is None:
@@ -37,10 +41,14 @@ def visit(tree: Tree, cell: Cell) -> None:
             tree.halve(cell)
         return
     with precision(30):
-        near_zero = not bound.centre > NIL or bound.remainder * 64 < bound.centre
-        smooth = bound.remainder < 64 * bound.centre and not goal.given
+        near_zero = not bound.centre > NIL or bound.remainder * 2**30 < bound.centre
+        smooth = bound.remainder < 2**12 * bound.centre and not goal.given
+        excess = bound.remainder / bound.centre.abs_upper()  # Each halving takes 2^order off it.
+        times = 2 if excess.is_finite() and excess > 2.0**cell.order else 1
+    if within_bars(f) and (near_zero or cell.age > 8):
+        return tree.either(cell)
     if not (cell.wait <= 0 and (near_zero or cell.age % 6 == 5) and _contact(tree, cell, f, bound)):
-        tree.halve(cell, name, smooth and cell.age % 4 != 3)
+        tree.halve(cell, name, smooth and cell.age % 4 != 3, times)
 
 
 def _cut_at_singularity(tree: Tree, cell: Cell, f: Term, name: str) -> bool:

@@ -129,7 +129,13 @@ def toward_end(side: Interval, way: int, steps: tuple[int, ...]) -> Iterator[Ter
 
 def value_at(term: Term, point: Point, bits: int = 64) -> arb | None:
     """A ball around the value, or None where none is shown to exist."""
+    return _value_at(term, tuple([point[name] for _, name in flatten(term).inputs]), bits)
+
+
+@lru_cache(maxsize=64)
+def _value_at(term: Term, values: tuple[Term, ...], bits: int) -> arb | None:
     program = flatten(term)
+    point = {name: x for (_, name), x in zip(program.inputs, values, strict=True)}
     balls = {name: constant_ball(point[name], bits) for _, name in program.inputs}
     with precision(bits):
         ball = program.jets(balls)[0]

@@ -1,6 +1,7 @@
 """From a point where a statement seems to fail to a theorem that it does."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from flint import fmpq
 
@@ -47,15 +48,20 @@ def refute(prover: Prover, goal: Statement, failure: Fails) -> Theorem | None:
     return _missed(prover, goal, point)
 
 
-def _roundings(box: Box, point: Point, name: str) -> list[Point]:
-    """The point with one coordinate written ever less roughly."""
-    x = point[name]
-    if x.op != "num" or x.value.height_bits() < 5:
-        return []
+def _roundings(box: Box, point: Point, name: str) -> Iterator[Point]:
+    """The point with one coordinate written ever less roughly, while that is shorter."""
+    x, last = point[name], None
+    if x.op != "num" or x.value.height_bits() < 5 or x in box[name][:2]:
+        return
     size = (x.value.p.bit_length() - x.value.q.bit_length()) * 3 // 10
-    units = [fmpq(10) ** int(size + 1 - digits) for digits in (*range(13), 16, 24, 40, 80)]
-    values = dict.fromkeys(num((x.value / unit).round() * unit) for unit in units)
-    return [point | {name: value} for value in values if contains(box[name], value)]
+    for digits in (1, 2, 3, 5, 7, 10, 13, 16, 24, 40, 80):
+        unit = fmpq(10) ** int(size + 1 - digits)
+        value = num((x.value / unit).round() * unit)
+        if value is x:
+            return
+        if value is not last and contains(box[name], value):
+            yield point | {name: value}
+        last = value
 
 
 def _plainest(goal: Sign, point: Point) -> Point:
@@ -136,7 +142,7 @@ def _plain_triple(line: Term, box: Box, triple: list[Term]) -> list[Term]:
 
 def _missed(prover: Prover, goal: Covered, point: Point) -> Theorem | None:
     for name in goal.box:
-        for plainer in _roundings(goal.box, point, name)[:4]:
+        for plainer in islice(_roundings(goal.box, point, name), 3):
             if prover.attempt(12, prover.by, Not(goal), "missed", tuple(plainer.items())):
                 point = plainer
                 break

@@ -11,19 +11,26 @@ _PROBES = (2, 4, 7, 11, 16, 24, 36, 54, 80, 120, 180, 270, 400)
 
 
 def find_ends(tree: Tree, cell: Cell) -> None:
-    """Mark the sharp ends, and look for a failure ever nearer to each."""
+    """Mark the ends at which the term is not plainly on the right side of zero."""
     box = cell.goal.box
     point = generic_point(box) if len(box) > 1 else {}
-    steps = _PROBES[: 5 if tree.prover.guessing else None]
     cell.sharp = []
     for name, side in box.items():
         for way in (-1, 1):
             end = side.end(way)
             sign = None if end is None else look_at(cell, point | {name: end})
-            if sign != 1:
-                for step, x in zip(steps, toward_end(side, way, steps), strict=False):
-                    look_at(cell, point | {name: x}, 0 if end is None else 64 * (step // 16))
-                cell.sharp += [(name, way)] * (sign != -1)
+            if sign == -1:
+                _probe(tree, cell, name, way)
+            elif sign != 1:
+                cell.sharp.append((name, way))
+
+
+def _probe(tree: Tree, cell: Cell, name: str, way: int) -> None:
+    """Look for a failure ever nearer to an end."""
+    box, steps = cell.goal.box, _PROBES[: 5 if tree.prover.guessing else None]
+    point, finite = generic_point(box), box[name].end(way) is not None
+    for step, x in zip(steps, toward_end(box[name], way, steps), strict=False):
+        look_at(cell, point | {name: x}, 64 * (step // 16) * finite)
 
 
 def visit(tree: Tree, cell: Cell) -> None:
@@ -35,13 +42,17 @@ def visit(tree: Tree, cell: Cell) -> None:
             return
         if found and cell.age != 6:
             return tree.halve(cell)
+    if cell.age in (0, 6) and all(goal.box[name].is_open(way) for name, way in sharp):
+        for name, way in sharp:
+            _probe(tree, cell, name, way)
     for name, way in sharp:
         if not goal.box[name].is_open(way):
             _, rest = tree.grow(cell, Step(goal, "peel", name, way))
             rest.sharp, rest.age = sharp, cell.age
             return
     if cell.age in _AGES:
-        work = 250 + 100 * _AGES.index(cell.age)
+        # A later try is on a shorter interval, and easier: so the first ones get little work.
+        work = 80 + 60 * _AGES.index(cell.age) ** 2
         if len(sharp) > 1:
             cell.theorem = tree.guess(goal, work, factoring.factor)
         for name, way in sharp:

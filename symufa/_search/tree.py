@@ -10,6 +10,7 @@ from flint import arb, fmpq
 
 from symufa._algebra.identities import contains
 from symufa._enclosure.intervals import NIL
+from symufa._enclosure.program import exactly
 from symufa._enclosure.taylor import Bound, taylor_bound
 from symufa._kernel.checks import upright
 from symufa._kernel.statements import Sign
@@ -25,7 +26,8 @@ from symufa._search.points import (
     working_bits,
 )
 from symufa._search.prover import Fails, Point, Prover, Stuck, closes
-from symufa._terms.term import Term
+from symufa._search.switches import two_sided
+from symufa._terms.term import Term, num
 
 _MOST_BITS = 1 << 13
 _MOST_DEPTH = 6000
@@ -47,6 +49,7 @@ class Cell:
         self.age = 0  # halvings since the term or an end was new
         self.wait = 0  # halvings until it is worth looking for a contact again
         self.sharp: list[tuple[str, int]] | None = None  # ends where bounds can't work
+        self.skip = 0  # halvings that are sure to be needed before a Taylor form can close it
         self.smooth = False  # Taylor forms are doing well, so plain bounds can be skipped.
 
 
@@ -82,18 +85,22 @@ class Tree:
         self.queue += kids[side_conditions:]
         return kids[side_conditions:]
 
-    def halve(self, cell: Cell, name: str | None = None, smooth: bool = False) -> None:
+    def halve(self, cell: Cell, name: str | None = None, smooth: bool = False, times: int = 1) -> None:
         if cell.depth > _MOST_DEPTH:
             raise Stuck("the boxes have become too small")
         name = name or self._least_halved(cell)
         kids = self.grow(cell, Step(cell.goal, "split", name, middle(cell.goal.box[name])))
         for kid, way in zip(kids, (-1, 1), strict=True):
             kid.depth, kid.age, kid.wait = cell.depth + 1, cell.age + 1, cell.wait - 1
-            kid.smooth = smooth
+            kid.smooth, kid.skip = smooth, times - 1
             if cell.sharp is not None:
                 kid.sharp = [end for end in cell.sharp if end != (name, -way)]
             if cell.depth % 16 == 15 and kid.bits < 64 + 2 * cell.depth:
                 kid.bits *= 2
+
+    def either(self, cell: Cell) -> None:
+        """Take |u| <= c as its two inequalities."""
+        self.grow(cell, Step(cell.goal, "either", two_sided(cell.goal)))
 
     def _least_halved(self, cell: Cell) -> str:
         box = cell.goal.box
@@ -161,9 +168,13 @@ def try_taylor(cell: Cell, f: Term, order: int | None = None) -> Bound | None:
         if bound.centre < NIL:
             refute_at(goal, {name: inside(side, fmpq(1, 2)) for name, side in goal.box.items()})
             return bound
+        if bound.dip and bound.dip[1] < -bound.remainder and (x := exactly(bound.dip[0])):
+            refute_at(goal, {name: num(x) for name in goal.box})
         with precision(30):
             blurred = not (bound.centre.rad() * 2**16 < bound.centre or bound.centre.is_zero())
-            coarse = 16 * bound.remainder > bound.centre > NIL
+            coarse = 16 * bound.remainder > bound.centre > NIL or (
+                bound.dip is not None and bound.remainder * 2**30 > bound.centre > bound.remainder
+            )
             gaining = last is None or bound.remainder * 2**10 < last
             converging = bound.remainder * 2**12 < 1 + bound.centre
         if blurred and cell.bits < min(_MOST_BITS, 256 + 32 * cell.depth):

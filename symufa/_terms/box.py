@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import ItemsView, Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from typing import NamedTuple
 
 from symufa._terms.term import Term
@@ -58,10 +58,11 @@ REALS = Interval(None, None, True, True)
 class Box(Mapping[str, Interval]):
     """An interval for each variable, in order. The box with no variables is one point."""
 
-    __slots__ = ("_sides",)
+    __slots__ = ("_hash", "_sides")
 
     def __init__(self, sides: Mapping[str, Interval] | Iterable[tuple[str, Interval]] = ()) -> None:
         self._sides: dict[str, Interval] = dict(sides)
+        self._hash: int | None = None
 
     def __getitem__(self, name: str) -> Interval:
         return self._sides[name]
@@ -78,11 +79,16 @@ class Box(Mapping[str, Interval]):
     def items(self) -> ItemsView[str, Interval]:
         return self._sides.items()
 
+    def values(self) -> ValuesView[Interval]:
+        return self._sides.values()
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Box) and self._sides == other._sides
 
     def __hash__(self) -> int:
-        return hash(frozenset(self._sides.items()))
+        if self._hash is None:
+            self._hash = hash(frozenset(self._sides.items()))
+        return self._hash
 
     def __reduce__(self) -> tuple[type[Box], tuple[dict[str, Interval]]]:
         return Box, (self._sides,)

@@ -34,6 +34,7 @@ import threading
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
@@ -113,37 +114,49 @@ def _from_rows(rows: Rows) -> Term:
     return nodes[-1]
 
 
-_interned: weakref.WeakValueDictionary[object, Term] = weakref.WeakValueDictionary()
+# Not a WeakValueDictionary, whose methods are slow enough to show in a short proof.
+_interned: dict[object, weakref.ref[Term]] = {}
 _interning = threading.RLock()
+_seed = lru_cache(maxsize=1024)(lambda text: zlib.crc32(text.encode()))
 
 
 def make(op: str, *args: Term, value: Any = None) -> Term:
     """The term with exactly this operation and these arguments."""
     numeric = op == "num" or op == "decimal"
-    key = (op, int(value.p), int(value.q)) if numeric else (op, args, value)
-    term = _interned.get(key)
-    if term is not None:
+    key: tuple[Any, ...] = (op, int(value.p), int(value.q)) if numeric else (op, args, value)
+    if op == "root":  # An fmpq is slow to hash, and can't be hashed at exit.
+        key = (op, value[0], num(value[1]), num(value[2]))
+    reference = _interned.get(key)
+    if reference is not None and (term := reference()) is not None:
         return term
-    if len(args) > MAX_TOKENS:
-        raise TooLarge
     term = Term()
     term.op, term.args, term.value = op, args, value
-    variables = frozenset((value,)) if op == "var" else _NO_VARIABLES
-    total = op in _TOTAL or (op == "pow" and is_integer(args[1]) and args[1].value >= 0)
-    for arg in args:
-        if not arg.variables <= variables:
-            variables = variables | arg.variables if variables else arg.variables
-        total = total and arg.total
-    term.variables, term.total = variables, total
+    variables, total = _NO_VARIABLES, op in _TOTAL
     if numeric:
-        term.rank = hash((2 * key[1], key[2]))  # type: ignore[operator]
+        term.rank = hash((2 * key[1], key[2]))
+    elif args:
+        if len(args) > MAX_TOKENS:
+            raise TooLarge
+        total = total or (op == "pow" and is_integer(args[1]) and args[1].value >= 0)
+        ranks = [_seed(op)]
+        for arg in args:
+            if not arg.variables <= variables:
+                variables = variables | arg.variables if variables else arg.variables
+            total = total and arg.total
+            ranks.append(arg.rank)
+        term.rank = hash(tuple(ranks))
     elif op == "root":
         term.rank = hash((value[0].rank, num(value[1]).rank))
     else:
-        seed = zlib.crc32((op + value if op == "var" else op).encode())
-        term.rank = hash((seed, *[arg.rank for arg in args]))
-    with _interning:
-        return _interned.setdefault(key, term)
+        variables = frozenset((value,)) if op == "var" else variables
+        term.rank = hash((_seed(op + (value or "")),))
+    term.variables, term.total = variables, total
+    with _interning:  # Another thread may have made it meanwhile.
+        if (reference := _interned.get(key)) is not None and (other := reference()) is not None:
+            return other
+        # The callback runs no Python code, in which a Ctrl-C could get lost.
+        _interned[key] = weakref.ref(term, partial(_interned.pop, key))
+    return term
 
 
 def num(value: int | fmpz | fmpq, denominator: int | fmpz = 1) -> Term:

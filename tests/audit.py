@@ -1,0 +1,290 @@
+"""A seeded audit against mpmath at higher precision, and fuzzing of the readers.
+
+    python tests/audit.py [--count 100000] [--seed 0] [--only KIND]
+
+Each check raises AssertionError on a wrong answer; any error but symufa's own is a fault too.
+"""
+
+import argparse
+import json
+import random
+import tempfile
+import time
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+
+import sympy
+from flint import fmpq
+from mpmath import mp
+from reference import Undefined, random_term, rational, term, value
+
+import symufa
+from symufa._inverse.values import certify
+from symufa._terms.term import num, substitute
+from symufa._terms.text import show
+
+DIGITS = 130
+NOISE = mp.mpf(10) ** -25  # What mpmath's rounding can do, after a root or two of a tiny number.
+TIMEOUT = 0.25
+
+
+def random_side(rng):
+    low = fmpq(rng.randint(-8, 8), rng.choice([1, 2, 4]))
+    high = low + fmpq(rng.randint(1, 8), rng.choice([1, 2, 4, 64]))
+    closed = [rng.random() < 0.75 for _ in range(2)]
+    ends = [str(low), str(high)]
+    if rng.random() < 0.15:
+        k = rng.randrange(2)
+        ends[k], closed[k] = ("-oo", "oo")[k], False
+    return f"{'(['[closed[0]]}{ends[0]}, {ends[1]}{')]'[closed[1]]}", (low, high, closed)
+
+
+def random_point(rng, low, high, closed):
+    special = [low] * closed[0] + [high] * closed[1] + [x for x in (-1, 0, 1) if low < x < high]
+    if special and rng.random() < 0.4:
+        return fmpq(rng.choice(special))
+    return low + (high - low) * fmpq(rng.randint(1, 63), 64)
+
+
+def random_problem(rng, names):
+    sides = {name: random_side(rng) for name in names}
+    points = [{n: random_point(rng, *side[1]) for n, side in sides.items()} for _ in range(8)]
+    f = show(random_term(rng, names, rng.choice([2, 2, 3])))
+    return f, {name: side[0] for name, side in sides.items()}, points
+
+
+class Doubtful(Exception):
+    """mpmath's own rounding decides the matter, so it is no judge here."""
+
+
+def judged(text, point):
+    """mpmath's value, or None where there plainly is none."""
+    point = {n: rational(x) if isinstance(x, fmpq) else x for n, x in point.items()}
+    try:
+        return value(term(text), point, wary=True)
+    except Undefined as error:
+        if error.args:
+            raise Doubtful from None
+        return None
+
+
+def holds(gap, relation):
+    """Whether `gap relation 0`, or None if rounding could change that."""
+    if gap is None:
+        return False
+    return None if abs(gap) < NOISE else relation == "!=" or (gap > 0) == (relation[0] == ">")
+
+
+def check_claim(rng):
+    """A proved claim holds at sample points, and a refuted one fails at its witness."""
+    f, on, points = random_problem(rng, ["x", "y"][: rng.choice([1, 1, 1, 2])])
+    relation = rng.choice(["<", "<=", ">", ">=", "!="])
+    g = rng.choice(["0", "1", "x", show(random_term(rng, list(on), 1)), at(f, points[0])])
+    proof = symufa.prove(f"{f} {relation} {g}", on, timeout=TIMEOUT)
+    gap = f"({f}) - ({g})"
+    if proof.verdict == "proved":
+        for point in points:
+            assert holds(judged(gap, point), relation) is not False, (gap, relation, on, point)
+    elif proof.witness and not any(isinstance(x, sympy.Interval) for x in proof.witness.values()):
+        point = {name: judged(str(x).replace("Abs", "abs"), {}) for name, x in proof.witness.items()}
+        assert holds(judged(gap, point), relation) is not True, (gap, relation, on, proof.witness)
+    return proof.verdict
+
+
+def at(f, point):
+    return show(substitute(term(f), {name: num(x) for name, x in point.items()}))
+
+
+def check_false_claim(rng):
+    """A claim that is false by a hair at a known point is never proved."""
+    f, on, (point, *_) = random_problem(rng, ["x", "y"][: rng.choice([1, 1, 2])])
+    bowl = " + ".join(f"{rng.choice([0, 1, 1000])}*({n} - ({x}))^2" for n, x in point.items())
+    relation, hair = rng.choice([(">", "0"), ("!=", "0"), (">=", "10^-40"), (">=", "10^-400")])
+    claim = f"({f}) - ({at(f, point)})"
+    claim = f"{rng.choice([claim, f'({claim})^2', f'abs({claim})'])} + {bowl} {relation} {hair}"
+    proof = symufa.prove(claim, on, timeout=TIMEOUT)
+    assert proof.verdict != "proved", (claim, on, point)
+    return proof.verdict
+
+
+def check_extrema(rng):
+    """No sampled value lies beyond the proved bounds."""
+    f, on, points = random_problem(rng, ["x"])
+    found = symufa.extrema(f, on, digits=8, timeout=TIMEOUT)
+    for y in (judged(f, point) for point in points):
+        assert y is not None or found.verdict != "proved", (f, on)
+        if y is not None:
+            slack = NOISE * (1 + abs(y))
+            assert found.infimum.lower - slack <= y <= found.supremum.upper + slack, (f, on, y)
+    return found.verdict
+
+
+def check_inverse(rng):
+    """A proved σ is monotone at sample points, and its inverse takes σ(t) back to t."""
+    sigma, on, points = random_problem(rng, ["t"])
+    inverse = symufa.invert(sigma, on["t"], timeout=TIMEOUT)
+    if inverse.verdict == "proved":
+        ts = sorted({point["t"] for point in points})
+        ys = [judged(sigma, {"t": t}) for t in ts]
+        assert None not in ys, (sigma, on)
+        steps = [b - a for a, b in pairwise(ys)]
+        assert min(steps, default=0) > -NOISE or max(steps) < NOISE, (sigma, on)
+        found = inverse.evaluate(at(sigma, points[0]), digits=20)
+        assert found.lower - NOISE**2 <= rational(points[0]["t"]) <= found.upper + NOISE**2, (sigma, on)
+    return inverse.verdict
+
+
+def check_value(rng):
+    """A certified value holds mpmath's, and a DomainError means that mpmath has none."""
+    f, _, (point, *_) = random_problem(rng, ["x", "y"])
+    expected = judged(f, point)
+    try:
+        found = symufa.Value(certify(term(at(f, point)), 20), 20)
+    except symufa.DomainError:
+        assert expected is None, (f, point)
+        return "undefined"
+    assert expected is not None, (f, point)
+    slack = NOISE * (1 + abs(expected))
+    assert found.lower - slack <= expected <= found.upper + slack, (f, point)
+    assert abs(mp.mpf(str(found)) - expected) <= slack + abs(expected) * 5.1e-20, (f, point)
+    return "value"
+
+
+SCRAPS = [
+    *"()[]{}|,;^*/+-<>=!&~.e0129xyπ²√∞ \n", "**", "sin", "log", "max", "Piecewise", "LambertW", "True",
+    "oo", "1e400", "9^9^9", "10^-99999", " and ", "gamma", "floor", "\x00", "é", "٣", "𝑥", "1e",
+]  # fmt: skip
+
+
+def garbled(rng, text):
+    for _ in range(rng.randint(1, 3)):
+        cut = rng.randint(0, len(text))
+        text = text[:cut] + rng.choice(["", rng.choice(SCRAPS)]) + text[cut + rng.randint(0, 2) :]
+    return text
+
+
+def check_parser(rng):
+    """Garbled text gets an answer or an InputError."""
+    f, on, _ = random_problem(rng, ["x"])
+    claim, side = f"{f} < x", on["x"]
+    claim, side = (garbled(rng, claim), side) if rng.random() < 0.8 else (claim, garbled(rng, side))
+    try:
+        return symufa.prove(claim, side, timeout=0.02).verdict
+    except symufa.InputError:
+        return "refused"
+
+
+def check_table(rng):
+    """A garbled table gets an answer or a symufa error."""
+    rows = [f"{k}{rng.choice(',,,;')}0.{rng.randint(1, 99)}" for k in range(rng.randint(0, 4))]
+    text = garbled(rng, "\n".join(["x,y", *rows]))
+    data = text.encode(rng.choice(["utf-8", "utf-16", "cp1252"]), "replace")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, rng.choice(["t.csv"] * 8 + ["t.xlsx", "t.ods"]))
+        path.write_bytes(data if rng.random() < 0.95 else rng.randbytes(40))
+        try:
+            return symufa.reconstruct(path, sigma="sigmoid").verdict
+        except symufa.Error:
+            return "refused"
+
+
+# Each true claim, and a false one that is written almost the same.
+NEIGHBOURS = [
+    ("sin(x) <= x", "sin(x) < x", "[0, oo)"),
+    ("exp(x) >= 1 + x", "exp(x) >= 1 + x + 1e-40", "(-oo, oo)"),
+    ("x*exp(-x) <= 1/E", "x*exp(-x) < 1/E", "[0, 5]"),
+    ("abs(x - 1) + abs(x + 1) >= 2", "abs(x - 1) + abs(x + 1) > 2", "[-5, 5]"),
+    ("softplus(x) > x", "softplus(x) > x + 1e-40", "(-oo, oo)"),
+    ("x^2 + y^2 >= 2*x*y", "x^2 + y^2 > 2*x*y", "[-1, 1]"),
+    ("exp(x) + exp(y) + exp(-x - y) >= 3", "exp(x) + exp(y) + exp(-x - y) > 3", "[-1, 1]"),
+    ("sqrt(1 - cos(x)^2) < 2", "log(1 - cos(x)^2) < 2", "[-1, 4]"),
+]
+_certificates = {}
+
+
+def mutated(rng, data):
+    """The same JSON with one place changed, dropped, doubled or swapped."""
+    holder = data
+    key = rng.choice(["terms", "finding", "finding", "finding", rng.choice(list(data))])
+    while isinstance(holder[key], list | dict) and holder[key] and rng.random() < 0.85:
+        holder = holder[key]
+        key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+    old = holder[key]
+    junk = [None, True, -1, 0, 1, 2, 10**30, "", ">", ">=", "any", "x", "enclose", "1/0", [], {}, 0.5]
+    if isinstance(holder, list) and rng.random() < 0.4:
+        holder[key : key + 1] = rng.choice([[], [old, old], [rng.choice(holder)]])
+    else:
+        near = [not old] if isinstance(old, bool) else [old - 1, old + 1] if isinstance(old, int) else []
+        holder[key] = rng.choice(near * 8 + junk + [{"term": rng.randrange(9)}])
+
+
+def check_certificate(rng):
+    """However a proof is altered, it never passes for one of a false claim."""
+    true, false, on = rng.choice(NEIGHBOURS)
+    if true not in _certificates:
+        _certificates[true] = symufa.prove(true, on, timeout=60).export("json")
+    data = json.loads(_certificates[true])
+    falsified = rng.random() < 0.6
+    data["claim"] = false if falsified else true
+    for _ in range(rng.choice([0, 1, 1, 2]) if falsified else 1):
+        if isinstance(data, dict) and {"terms", "finding"} <= data.keys():
+            mutated(rng, data)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "proof.json")
+        path.write_text(json.dumps(data), "utf-8")
+        try:
+            loaded = symufa.load(path)
+        except symufa.CertificateError:
+            return "refused"
+    unchanged = json.loads(_certificates[true])["on"] == data["on"]
+    assert not (falsified and unchanged and loaded.verdict == "proved"), data
+    return loaded.verdict
+
+
+CHECKS = {
+    check.__name__.removeprefix("check_"): (check, share)
+    for check, share in (
+        (check_claim, 25), (check_false_claim, 15), (check_inverse, 10), (check_value, 49),
+        (check_extrema, 1), (check_parser, 10), (check_table, 3), (check_certificate, 5),
+    )
+}  # fmt: skip
+
+
+def run(kind, seed):
+    """One check, named by its outcome."""
+    with mp.workdps(DIGITS):
+        try:
+            return str(CHECKS[kind][0](random.Random(f"{kind} {seed}")))
+        except Doubtful:
+            return "no judge"
+        except symufa.UndecidedError:
+            return "unknown"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--count", type=int, default=100_000, help="checks against mpmath")
+    parser.add_argument("--seed", type=int, default=0, help="the first seed")
+    parser.add_argument("--only", choices=CHECKS)
+    options, faults = parser.parse_args(), 0
+    for kind, (_, share) in CHECKS.items():
+        outcomes, slowest = Counter(), (0, 0)
+        for seed in range(options.seed, options.seed + options.count * share // 100):
+            if options.only not in (None, kind):
+                break
+            start = time.process_time()
+            try:
+                outcomes[run(kind, seed)] += 1
+            except Exception as error:
+                faults += 1
+                print(f"FAULT {kind} {seed}: {error!r:.500}", flush=True)
+            slowest = max(slowest, (time.process_time() - start, seed))
+        if outcomes:
+            print(f"{kind}: {dict(outcomes)}; slowest {slowest[0]:.2f} s (seed {slowest[1]})", flush=True)
+    print(f"{faults} faults")
+    raise SystemExit(faults > 0)
+
+
+if __name__ == "__main__":
+    main()
