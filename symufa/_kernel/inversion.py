@@ -140,6 +140,13 @@ def choose(goal: Inverts, node: Term, choice: int) -> list[Statement]:
     ]
 
 
+def _exponent(term: Term) -> Term | None:
+    """u, if the term is written as exp(u) or 1/exp(-u)."""
+    if term.op == "pow" and term.args[1] is MINUS_ONE and term.args[0].op == "exp":
+        return -term.args[0].args[0]
+    return term.args[0] if term.op == "exp" else None
+
+
 def undo(goal: Inverts, node: Term, value: Term) -> list[Statement]:
     """h(u) is v, if u is k(v) for the k that h undoes, and v lies where h undoes it."""
     if node.op == "pow":
@@ -151,9 +158,10 @@ def undo(goal: Inverts, node: Term, value: Term) -> list[Statement]:
     sides = goal.at_sigma(node.args[0]), law.forward(value)
     if node.op in ("lambertw", "lambertwm1"):
         # Both sides over exp(v), since normal forms do not add exponents that are fractions.
-        parts = factors(sides[0])
-        exponent = add(*(part.args[0] for part in parts if part.op == "exp"), -value)
-        sides = mul(*(part for part in parts if part.op != "exp"), make("exp", exponent)), value
+        logs = {part: log for part in factors(sides[0]) if (log := _exponent(part))}
+        exponent = add(*(logs[part] for part in factors(sides[0]) if part in logs), -value)
+        others = (part for part in factors(sides[0]) if part not in logs)
+        sides = mul(*others, make("exp", exponent)), value
     return [
         *within(value, law.values, goal.box, goal.given),
         *_equal(goal, *sides),

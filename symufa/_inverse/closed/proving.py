@@ -1,33 +1,23 @@
 """From a plan to a theorem: the rules of `_kernel.inversion`, with the prover for the rest."""
 
-from contextlib import suppress
-
-from symufa._algebra.identities import vanishes
-from symufa._algebra.normal import simplified
+from symufa._inverse.closed.conditions import SideConditions
 from symufa._inverse.closed.scope import Quartic, Scope, samples
 from symufa._inverse.closed.stretches import Stretch, choice
 from symufa._inverse.closed.writing import written
-from symufa._kernel.checks import moved
 from symufa._kernel.inversion import Inverts
-from symufa._kernel.statements import Rejected, Sign, Statement
+from symufa._kernel.statements import Rejected
 from symufa._kernel.theorem import Step, Theorem
-from symufa._search.decide import establish
-from symufa._search.prover import closes
-from symufa._terms.box import REALS, Interval
+from symufa._terms.box import Interval
 from symufa._terms.domain import evaluated, piece
-from symufa._terms.term import SWITCHES, Term, add, factors, replace, subterms, summands, var
+from symufa._terms.term import SWITCHES, Term, replace
 from symufa._terms.unfold import unfold
-
-_EFFORT = 400
-_ARCS = {"asin": "sin", "acos": "cos", "asinh": "sinh", "acosh": "cosh"}
-_NEW = var("_v")
 
 
 class Proving:
     """One proof. Its methods raise Rejected where a side condition is not proved."""
 
     def __init__(self) -> None:
-        self._known: dict[Statement, Theorem | None] = {}
+        self._side = SideConditions().prove
 
     def whole(self, goal: Inverts, parts: list[Stretch]) -> Theorem:
         first = parts[0].scope
@@ -49,43 +39,6 @@ class Proving:
                 for need in step.needs
             ]
         )
-
-    def _side(self, need: Statement) -> Theorem:
-        if need not in self._known:
-            if isinstance(need, Sign) and need.relation == "==":
-                self._known[need] = self._equation(need)
-            else:
-                self._known[need] = establish(need, _EFFORT)
-        if (theorem := self._known[need]) is None:
-            raise Rejected(f"not proved: {need}")
-        return theorem
-
-    def _equation(self, goal: Sign) -> Theorem | None:
-        """Algebra settles an equation at once or not at all, so it gets little effort."""
-        if theorem := closes(goal, "identity"):
-            return theorem
-        # A multiple angle is a polynomial in v, which roots inside v can hide from the algebra.
-        for part in summands(goal.term):
-            arcs = [node for node in subterms(part) if node.op in _ARCS]
-            if arcs and factors(part)[-1].op in _ARCS.values():
-                with suppress(Rejected):
-                    return self._multiple_angle(goal, part, arcs[-1].args[0])
-        return establish(goal, _EFFORT // 10)
-
-    def _multiple_angle(self, goal: Sign, part: Term, v: Term) -> Theorem:
-        general = replace(part, {v: _NEW})
-        polynomial = simplified(general, goal.box.with_side(_NEW.value, REALS))
-        law, at_v = general - polynomial, {_NEW: v}
-        rest = add(*(other for other in summands(goal.term) if other is not part))
-        halves = replace(law, at_v), rest + replace(polynomial, at_v)
-        first = Step(moved(goal, halves[0]), "generalise", law, _NEW.value, v, REALS)
-        if not vanishes(law, goal.box.with_side(_NEW.value, REALS)) or not vanishes(
-            halves[1], goal.box
-        ):
-            raise Rejected("it is no multiple angle")
-        self._known[moved(goal, halves[0])] = first.conclude(list(map(self._side, first.needs)))
-        step = Step(goal, "total", tuple((half, "==") for half in halves))
-        return step.conclude(list(map(self._side, step.needs)))
 
     def _stretch(self, goal: Inverts, scope: Scope) -> Theorem:
         """What holds inside may fail at a closed end, where σ or a note on it can be 0/0."""

@@ -192,7 +192,8 @@ class Scope:
         """(1 - y)/y for 1/y - 1. A term with no such fraction is only tidied."""
         term = self.tidy(term)
         if term.op == "add" and any(_divides_by_y(part) for part in term.args):
-            return writings(self.plain().form(term), self.sign)[0]
+            joined = writings(self.plain().form(term), self.sign)[0]
+            return joined if length(joined) < length(term) + 10 else term
         return term
 
     def call(self, op: str, argument: Term, value: Term) -> Term:

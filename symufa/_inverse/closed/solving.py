@@ -61,13 +61,14 @@ class Solver:
 
     def _advances(self, scope: Scope, left: Term, right: Term) -> Iterator[tuple[list[Line], Term]]:
         """Ways forward, the plainest first: their lines, and the left side that they reach."""
-        for change in (unknowns.shared, unknowns.exponential, unknowns.radical, unknowns.circular):
-            yield from self._changed(scope, change(scope, left), right)
+        for change in (unknowns.shared, unknowns.regrouped, unknowns.exponential, unknowns.radical):
+            yield from self._changed(scope, change(left), right)
+        yield from self._changed(scope, unknowns.circular(scope, left), right)
         for move in _MOVES:
             checkpoint()
             if step := move(scope, left, right):
                 yield _lifted(scope, step), step[-1].left
-        yield from self._changed(scope, unknowns.logarithm(scope, left), right)
+        yield from self._changed(scope, unknowns.logarithm(left), right)
         normal = simplified(left, scope.own_box)
         if (scope.meaning, normal) not in self.rewritten:
             self.rewritten.add((scope.meaning, normal))

@@ -6,13 +6,14 @@ from itertools import pairwise
 from symufa._algebra.normal import simplified
 from symufa._enclosure.bounds import ZERO_SIGN, signs
 from symufa._inverse.closed.fractions import linear, tidy
+from symufa._inverse.closed.peeling import peel
 from symufa._inverse.closed.scope import Scope, Split, Y
 from symufa._inverse.closed.solving import Solver
 from symufa._inverse.record import Line
 from symufa._search.zeros import zeros
 from symufa._terms.box import Box, Interval
 from symufa._terms.domain import evaluated, piece, pieces
-from symufa._terms.term import SWITCHES, T, Term, is_integer, replace, subterms
+from symufa._terms.term import SWITCHES, ZERO, T, Term, is_integer, num, replace, subterms
 
 MOST_STRETCHES = 64
 
@@ -95,7 +96,8 @@ def _zeros(scope: Scope, term: Term) -> list[Term]:
         if "t" in factor.variables and (line := linear(factor, T)):
             found.append(tidy(-line[1] / line[0]))
         elif factor.variables == {"t"}:
-            found += zeros(factor, "t", inside["t"], MOST_STRETCHES) or []
+            listed = zeros(factor, "t", inside["t"], MOST_STRETCHES) or []
+            found += [_in_closed_form(zero) if zero.op == "root" else zero for zero in listed]
     low, high = scope.stretch[:2]
     found = [
         point
@@ -104,3 +106,14 @@ def _zeros(scope: Scope, term: Term) -> list[Term]:
         and (high is None or scope.sign(high - point) > 0)
     ]
     return sorted(found, key=lambda point: sum(scope.sign(point - other) for other in found))
+
+
+def _in_closed_form(zero: Term) -> Term:
+    """The zero of a function that holds t once, such as 2^t - 3, by undoing it; else the `root`."""
+    left, low, high = zero.value
+    right, bracket = ZERO, Interval(num(low), num(high))
+    scope = Scope(left, bracket, Box({"t": bracket}))
+    scope.points = [zero]
+    while left.args and (lines := peel(scope, left, right)):
+        left, right = lines[-1].left, lines[-1].right
+    return right if left is T else zero

@@ -20,6 +20,7 @@ from symufa._terms.term import (
     is_integer,
     make,
     num,
+    rebuild,
     replace,
     sqrt,
     substitute,
@@ -29,6 +30,7 @@ from symufa._terms.term import (
 
 Change = tuple[Term, Term]  # F, written in t, and K
 _S, _C = var("new unknown"), var("its cosine")
+_MOST_GROUPS = 12
 _EXPONENTIAL = {
     "sinh": lambda x: (x - 1 / x) / 2,
     "cosh": lambda x: (x + 1 / x) / 2,
@@ -49,7 +51,7 @@ def _nodes(left: Term, *ops: str) -> list[Term]:
     return [node for node in found if inner.isdisjoint(subterms(*node.args))]
 
 
-def shared(scope: Scope, left: Term) -> Iterator[Change]:
+def shared(left: Term) -> Iterator[Change]:
     """The largest subterm that holds every t."""
     nodes = [node for node in subterms(left) if "t" in node.variables]
     below, above = {T: 1}, dict.fromkeys(nodes, 0) | {left: 1}
@@ -62,6 +64,29 @@ def shared(scope: Scope, left: Term) -> Iterator[Change]:
     for node in reversed(nodes[1:-1]):
         if above[node] * below[node] == below[left]:  # Every path to a t leads through it.
             yield from _change(replace(left, {node: _S}), node)
+            return
+
+
+def regrouped(left: Term) -> Iterator[Change]:
+    """A sum or product that holds every t, though it has merged into those around it."""
+    nodes = [node for node in subterms(left) if "t" in node.variables and node.args]
+    groups = [
+        (node.op, parts)
+        for node in reversed(nodes[:-1])
+        if node.op in ("add", "mul")
+        and len(parts := tuple(arg for arg in node.args if "t" in arg.variables)) > 1
+    ]
+    for op, parts in list(dict.fromkeys(groups))[:_MOST_GROUPS]:
+        new: dict[Term, Term] = {}
+        for node in nodes:
+            args = list(node.args)
+            if node.op == op and set(parts) <= set(args):
+                for part in parts:
+                    args.remove(part)
+                args.append(_S)
+            new[node] = rebuild(node, [new.get(arg, arg) for arg in args])
+        if "t" not in new[left].variables:
+            yield from _change(new[left], make(op, *parts))
             return
 
 
@@ -87,7 +112,7 @@ def _multiples(arguments: list[Term]) -> tuple[Term, list[tuple[int, Term]]] | N
     return theta, [(int((r / unit).p), c) for r, c in zip(ratios, offsets, strict=True) if r]
 
 
-def exponential(scope: Scope, left: Term) -> Iterator[Change]:
+def exponential(left: Term) -> Iterator[Change]:
     """One exponential, of which all others and all hyperbolic functions are made."""
     nodes = _nodes(left, *_EXPONENTIAL)
     if nodes and (found := _multiples([node.args[0] for node in nodes])):
@@ -98,7 +123,7 @@ def exponential(scope: Scope, left: Term) -> Iterator[Change]:
         yield from _change(replace(left, changes), make("exp", found[0]))
 
 
-def radical(scope: Scope, left: Term) -> Iterator[Change]:
+def radical(left: Term) -> Iterator[Change]:
     """One root of a linear function of t, of which t and all other roots are powers."""
     nodes = [
         node
@@ -117,7 +142,7 @@ def radical(scope: Scope, left: Term) -> Iterator[Change]:
         yield from _change(replace(left, {**changes, T: (_S**n - line[1]) / line[0]}), inner)
 
 
-def logarithm(scope: Scope, left: Term) -> Iterator[Change]:
+def logarithm(left: Term) -> Iterator[Change]:
     """The logarithm of a linear function of t, which makes t an exponential."""
     nodes = _nodes(left, "log")
     if len(nodes) == 1 and (line := linear(nodes[0].args[0], T)):
