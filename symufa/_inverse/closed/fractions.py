@@ -1,6 +1,7 @@
 """Fractions over parts that are left as they are, and the shortest way to write one."""
 
 from collections.abc import Callable, Collection
+from functools import lru_cache
 
 from flint import fmpq
 
@@ -74,6 +75,7 @@ class Plain(Algebra):
         return min(writings(u, sign), key=length)
 
 
+@lru_cache(maxsize=4096)
 def length(term: Term) -> int:
     return len(show(term).replace("(-", "("))
 
@@ -87,10 +89,12 @@ def _power(base: Term, exponent: Term) -> Term:
     return base**exponent if exponent.value > 0 else (base**-exponent) ** -1
 
 
+@lru_cache(maxsize=4096)
 def _product(m: Monomial) -> Term:
     """Constants first, then letters, then functions, with the exponentials as one."""
     powers = [(a, num(poly.to_rational(e))) for a, e in m]
-    powers.sort(key=lambda item: (bool(item[0].variables), bool(item[0].args), show(item[0])))
+    if len(powers) > 1:
+        powers.sort(key=lambda item: (bool(item[0].variables), bool(item[0].args), show(item[0])))
     parts = [_power(a, e) for a, e in powers if a.op != "exp"]
     exponent = add(*(a.args[0] * e for a, e in powers if a.op == "exp"))
     if exponent.op == "num" and not exponent.value:
@@ -174,7 +178,8 @@ def tidy(
     >>> tidy(1 / (1 / T + 1))
     t/(t + 1)
     """
-    if term.op not in ("add", "mul", "pow", "exp"):
+    rest = [arg for arg in term.args if arg.op != "num"]
+    if term.op not in ("add", "mul", "pow", "exp") or (len(rest) == 1 and rest[0].op == "var"):
         return term
     try:
         found = writings(Plain(kept).form(term), sign)

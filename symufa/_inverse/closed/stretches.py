@@ -97,7 +97,7 @@ def _zeros(scope: Scope, term: Term) -> list[Term]:
             found.append(tidy(-line[1] / line[0]))
         elif factor.variables == {"t"}:
             listed = zeros(factor, "t", inside["t"], MOST_STRETCHES) or []
-            found += [_in_closed_form(zero) if zero.op == "root" else zero for zero in listed]
+            found += [_in_closed_form(tidy(term), zero) for zero in listed]
     low, high = scope.stretch[:2]
     found = [
         point
@@ -108,9 +108,11 @@ def _zeros(scope: Scope, term: Term) -> list[Term]:
     return sorted(found, key=lambda point: sum(scope.sign(point - other) for other in found))
 
 
-def _in_closed_form(zero: Term) -> Term:
+def _in_closed_form(left: Term, zero: Term) -> Term:
     """The zero of a function that holds t once, such as 2^t - 3, by undoing it; else the `root`."""
-    left, low, high = zero.value
+    if zero.op != "root" or left.variables != {"t"}:
+        return zero
+    _, low, high = zero.value
     right, bracket = ZERO, Interval(num(low), num(high))
     scope = Scope(left, bracket, Box({"t": bracket}))
     scope.points = [zero]
