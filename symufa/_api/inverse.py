@@ -136,7 +136,7 @@ def invert(
     >>> i.expr, i.image
     (LambertW(y, -1), Interval.Ropen(-exp(-1), 0))
     >>> invert("t + sin(t)/2").evaluate("7/10", digits=20)
-    0.47246018846724706213
+    0.47246063283774814196
     """
     deadline = time.monotonic() + read_timeout(timeout)
     box = _read_parameters(parameters)
@@ -178,7 +178,7 @@ def save_inversion(found: Inversion, terms: TermWriter) -> dict[str, Any]:
     formula, remedy = found.closed_form, found.remedy
     return {
         "sigma": show(found.sigma, True),
-        "branch": _save_interval(found.branch, terms),
+        "branch": save_interval(found.branch, terms),
         "parameters": {name: side.text(True) for name, side in found.parameters.items()},
         "monotone": save_finding(found.judgement.findings[0], terms),
         "limits": {
@@ -190,17 +190,17 @@ def save_inversion(found: Inversion, terms: TermWriter) -> dict[str, Any]:
         "inverse": formula
         and {"formula": show(formula.expr, True), "proof": terms.proof(formula.theorem)},
         "remedy": remedy
-        and {"branch": _save_interval(remedy.statement.box["t"], terms)}  # type: ignore[attr-defined]
+        and {"branch": save_interval(remedy.statement.box["t"], terms)}  # type: ignore[attr-defined]
         | save_finding(remedy, terms),
     }
 
 
-def _save_interval(interval: Interval, terms: TermWriter) -> Any:
+def save_interval(interval: Interval, terms: TermWriter) -> Any:
     readable = all(end is None or has_closed_form(end) for end in interval[:2])
     return interval.text(True) if readable else terms.data(interval)
 
 
-def _restore_interval(data: Any, terms: TermReader) -> Interval:
+def restore_interval(data: Any, terms: TermReader) -> Interval:
     if isinstance(data, str):
         return read_interval(data)
     interval: Interval = terms.value(data, Interval)
@@ -215,7 +215,7 @@ def restore_inversion(data: dict[str, Any], terms: TermReader) -> Inversion:
     parameters = _read_parameters(data["parameters"])
     require("t" not in parameters, "a parameter is called t")
     sigma = read_formula(terms.value(data["sigma"], str), ["t", *parameters])
-    branch = _restore_interval(data["branch"], terms)
+    branch = restore_interval(data["branch"], terms)
 
     def tends(goal: Monotone, side: int) -> Finding | None:
         if (saved := data["limits"].get(_END[side])) is None:
@@ -232,7 +232,7 @@ def restore_inversion(data: dict[str, Any], terms: TermReader) -> Inversion:
         steps = closed.derivation(sigma, branch, parameters, found.direction, expr)
         found = replace(found, closed_form=ClosedForm(expr, steps, theorem))
     if (saved := data["remedy"]) is not None:
-        other = monotone(sigma, _restore_interval(saved["branch"], terms), parameters)
+        other = monotone(sigma, restore_interval(saved["branch"], terms), parameters)
         remedy = restore_finding(other, saved, terms)
         require(remedy.verdict and finding.verdict is Verdict.refuted, "its remedy is not proved")
         found = with_remedy(found, remedy)

@@ -116,7 +116,7 @@ class Value:
     def _sympy_(self) -> Any:
         import sympy
 
-        return sympy.Float(mpf_of(self._enclosure.middle()), max(self._digits, 15))
+        return sympy.Float(mpf_of(self._enclosure.middle()), self._digits)
 
     def __eq__(self, other: object) -> bool:
         """Whether the two have the same bounds. That does not make the numbers equal."""

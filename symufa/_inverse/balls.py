@@ -16,7 +16,7 @@ from symufa._enclosure.bounds import constant_ball
 from symufa._enclosure.intervals import NIL, UNIT, cube_root
 from symufa._inverse.progress import LONG_BITS, stage
 from symufa._limits import MAX_EXPONENT_BITS, precision
-from symufa._terms.term import HALF, MINUS_ONE, ONE, Term, add, is_integer, subterms
+from symufa._terms.term import HALF, MINUS_ONE, ONE, Term, is_integer, make, subterms
 
 Ball: TypeAlias = "arb | None"
 # Where the result goes, the function, and its arguments' places. The last is _ALONE if it has one
@@ -72,7 +72,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 def _small_part(node: Term) -> tuple[Callable[[arb], arb], Term] | None:
     """log(1 + u) and exp(u) - 1 as functions of u, which lose nothing where u is tiny."""
     if node.op == "log" and node.args[0].op == "add" and node.args[0].args[-1] is ONE:
-        return arb.log1p, add(*node.args[0].args[:-1])
+        rest = node.args[0].args[:-1]
+        return arb.log1p, make("add", *rest) if rest[1:] else rest[0]
     if node.op == "add" and node.args[1:] == (MINUS_ONE,) and node.args[0].op == "exp":
         return arb.expm1, node.args[0].args[0]
     return None

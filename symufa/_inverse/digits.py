@@ -105,7 +105,8 @@ class Enclosure:
         with precision(self._bits() + bits_for(digits)):
             # A ball's radius has 30 bits, which is plenty beside the width itself.
             scaled, exponent = _scaled(abs(self.low.union(self.high)), digits)
-            whole = (scaled + 0.5).floor().unique_fmpz() if scaled.rad() < 1 else None
+            near_tie = (scaled + 0.5).contains_integer()
+            whole = None if near_tie else (scaled + 0.5).floor().unique_fmpz()
         if whole is None:
             exact = exactly(self.low) if self.low == self.high else self.rational
             if exact is None:
@@ -122,7 +123,10 @@ def outward(x: arb, digits: int, side: int) -> str:
         return Enclosure(x, x).text(digits)
     with precision(int(x.bits()) + 2 * bits_for(digits) + 64):
         scaled, exponent = _scaled(abs(x), digits)
-        whole = scaled.upper().ceil() if (side > 0) == (x > NIL) else scaled.lower().floor()
+        away = (side > 0) == (x > NIL)
+        if away and not scaled <= arb(10) ** digits:
+            scaled, exponent = scaled / 10, exponent + 1
+        whole = scaled.upper().ceil() if away else scaled.lower().floor()
         return _written(x < NIL, whole.unique_fmpz(), exponent, digits)
 
 

@@ -81,7 +81,7 @@ def _holds(statement: Statement) -> bool:
     with suppress(OutOfTime), time_limit(_SECONDS):
         return establish(statement, 2000) is not None
     checkpoint()
-    return False
+    raise UndecidedError("σ is not proved strictly monotone, and time ran out on its preimages")
 
 
 @lru_cache(maxsize=64)

@@ -117,6 +117,8 @@ class Equation:
     def _probe(self, t: arb) -> arb:
         """The residual at an exact point of the branch, with its sign. The bracket moves to it."""
         checkpoint()
+        if not self._inside(t):  # The branch is narrower than this precision can resolve.
+            raise _Unsigned(t, None)
         while True:
             work = min(self.bits, int(t.bits()) + self.guard)
             value = self._residual(t, work)

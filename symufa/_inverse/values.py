@@ -25,7 +25,8 @@ from symufa._terms.text import brief
 __all__ = ["Enclosure", "certify", "certify_at"]
 
 _GUARD = 56  # bits beyond those asked for, so that one attempt is nearly always enough
-_TRIAL_DIGITS = 500  # Past this, a cheap trial first learns how many bits the formula loses.
+_QUICK_DIGITS = 4000  # Up to this, an evaluation is too short to report progress.
+_TRIAL_DIGITS = 20_000  # Past this, a cheap trial first learns how many bits the formula loses.
 _MOST_LOST = 1 << 18  # bits of cancellation that are overcome
 _MOST_LOST_SLOWLY = 1 << 13  # the same for long formulas and slow functions, and near 0
 _SLOW = frozenset(("gamma", "polygamma", "erf", "erfc", "erfinv", "inverse", "root"))
@@ -56,7 +57,7 @@ def certify(term: Term, digits: int) -> Enclosure:
 
 def certify_at(term: Term, point: Mapping[str, Term], digits: int) -> Enclosure:
     """`certify` with constants for the variables. It is quick when one term meets many points."""
-    if digits <= _TRIAL_DIGITS:
+    if digits <= _QUICK_DIGITS:
         need = bits_for(digits)
         bits = need + _GUARD
         with precision(bits):
@@ -82,9 +83,9 @@ def _refine(term: Term, digits: int, lost: int) -> tuple[Term, arb, int]:
     while True:
         checkpoint()
         ball = ball_of(term, bits)
-        if ball is None:
-            term = settled(term, bits)
-            ball = ball_of(term, bits) or _by_intervals(term, bits)
+        if ball is None and bits - first <= _MOST_LOST_SLOWLY:
+            term, before = settled(term, bits), term
+            ball = (None if term is before else ball_of(term, bits)) or _by_intervals(term, bits)
         if ball is not None and ball.rel_accuracy_bits() >= need:
             return term, ball, bits
         hidden = ball is None or ball.contains(NIL)
@@ -111,7 +112,7 @@ def _by_intervals(term: Term, bits: int) -> Ball:
     """Intervals know that √|u| is defined however near u is to 0, which balls do not."""
     if any(node.op == "inverse" for node in subterms(term)):
         return None
-    low, high, level = constant_span(term, min(bits, _MOST_LOST_SLOWLY))
+    low, high, level = constant_span(term, bits)
     with precision(bits):
         ball = low.union(high)
     return ball if level >= DEFINED and ball.is_finite() else None

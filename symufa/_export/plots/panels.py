@@ -127,5 +127,8 @@ class Panel:
             self.axes.set_ylim(*self.limits())
             self.axes.grid(alpha=0.25)
         if self.axes.get_legend_handles_labels()[0]:
-            for text in self.axes.legend(fontsize=8, framealpha=0.85).get_texts():
+            # A map has no empty corner, so its legend goes underneath.
+            below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.18), "ncols": 2}
+            legend = self.axes.legend(fontsize=8, **(below if self.is_map else {}))
+            for text in legend.get_texts():
                 text.set_parse_math(False)

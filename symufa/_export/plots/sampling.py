@@ -11,7 +11,7 @@ from symufa._errors import Error
 from symufa._inverse.balls import plan
 from symufa._inverse.values import certify
 from symufa._search.records import Witness
-from symufa._terms.box import Box, Interval
+from symufa._terms.box import REALS, Box, Interval
 from symufa._terms.term import Term
 from symufa._terms.unfold import unfold
 
@@ -77,7 +77,7 @@ class Slice:
     """The one or two variables that a plot shows, and a value for each of the others."""
 
     def __init__(self, inputs: Box, parameters: Box, marks: Iterable[Place] = ()) -> None:
-        box, marks = {**inputs, **parameters}, list(marks)
+        box, marks = {**inputs, **parameters} or {"x": REALS}, list(marks)
         self.windows = {
             name: window(side, [mark[name] for mark in marks if name in mark])
             for name, side in box.items()
