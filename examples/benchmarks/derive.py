@@ -7,10 +7,12 @@ includes its proofs. This needs a system that can fork.
 """
 
 import multiprocessing
+import os
 import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 
 import sympy
@@ -109,15 +111,20 @@ def warm_imports():
 
 
 def process_seconds(*commands):
-    """The median CPU time of each whole process, with the runs interleaved."""
+    """The median CPU time of each whole process, with the runs interleaved.
+
+    The first run is not counted: it compiles the bytecode that an installed package comes with.
+    """
     times = [[] for _ in commands]
-    for _ in range(7):
-        for own, command in zip(times, commands, strict=True):
-            before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            subprocess.run([sys.executable, *command], check=True, capture_output=True)
-            after = resource.getrusage(resource.RUSAGE_CHILDREN)
-            own.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return [statistics.median(own) for own in times]
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+        for _ in range(8):
+            for own, command in zip(times, commands, strict=True):
+                before = resource.getrusage(resource.RUSAGE_CHILDREN)
+                subprocess.check_output([sys.executable, *command], env=environment)
+                after = resource.getrusage(resource.RUSAGE_CHILDREN)
+                own.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return [statistics.median(own[1:]) for own in times]
 
 
 def main():

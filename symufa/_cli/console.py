@@ -4,15 +4,17 @@ import codecs
 import io
 import os
 import re
+import shutil
 import sys
 import threading
 import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NoReturn, TextIO
+from typing import IO, Any, TextIO
 
 from symufa._cli import status
+from symufa._errors import InputError
 
 _SIGNS = {
     "⁻": "^-", "¹": "1", "²": "^2", "³": "^3", "′": "'", "≤": "<=", "≥": ">=", "≠": "!=", "≈": "~",
@@ -20,7 +22,6 @@ _SIGNS = {
     "…": "...", "→": "->", "±": "+-", "§": "section ", "Σ": "sum", "√": "sqrt",
 }  # fmt: skip
 _CONTROLS = re.compile("[\0-\t\v-\x1f\x7f-\x9f]")
-_QUIET_SECONDS = 1.0
 
 
 def _spelled(character: str) -> str:
@@ -55,33 +56,44 @@ def complain(message: str) -> None:
     print(printable(f"error: {message}", sys.stderr), file=sys.stderr)
 
 
-def pipe_closed() -> NoReturn:
-    """Leave quietly: the reader, such as `head`, has seen enough."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(status.PIPE_CLOSED)
+def send(stream: IO[Any], content: str | bytes) -> None:
+    """Write and flush. If the reader of a pipe, such as `head`, has seen enough, leave quietly."""
+    try:
+        stream.write(content)
+        stream.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Python flushes again on exit.
+        if isinstance(error, BrokenPipeError):
+            sys.exit(status.PIPE_CLOSED)
+        raise InputError(f"can't write to standard output: {error.strerror}") from None
 
 
 class Progress:
-    """What a long run is doing. Set `words` to change the line."""
+    """What a long run is doing, on a terminal's standard error. Set `words` to change it."""
 
     def __init__(self, words: str) -> None:
-        self.words = words
+        self.words, self._start, self._length = words, time.monotonic(), 0
+
+    def draw(self) -> None:
+        if sys.stderr.isatty():
+            text = f"{self.words} ({time.monotonic() - self._start:.0f} s; Ctrl-C stops)"
+            line = printable(text, sys.stderr)[: shutil.get_terminal_size().columns - 1]
+            self._length = max(self._length, len(line))
+            print("\r" + line.ljust(self._length), end="", file=sys.stderr, flush=True)
+
+    def erase(self) -> None:
+        if self._length:
+            print("\r" + " " * self._length, end="\r", file=sys.stderr, flush=True)
 
 
 @contextmanager
 def working(words: str) -> Iterator[Progress]:
-    """Show `words` and the time on a terminal's standard error, once a second has passed."""
-    progress, done, start = Progress(words), threading.Event(), time.monotonic()
+    """Show progress from when a second has passed, and erase it at the end."""
+    progress, done = Progress(words), threading.Event()
 
     def tick() -> None:
-        line = ""
-        while not done.wait(0.25 if line else _QUIET_SECONDS):
-            text = f"{progress.words} ({time.monotonic() - start:.0f} s; Ctrl-C stops)"
-            line = printable(text, sys.stderr).ljust(len(line))
-            line = line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]
-            print("\r" + line, end="", file=sys.stderr, flush=True)
-        if line:
-            print("\r" + " " * len(line), end="\r", file=sys.stderr, flush=True)
+        while not done.wait(1):
+            progress.draw()
 
     ticker = threading.Thread(target=tick, daemon=True)
     if sys.stderr.isatty():
@@ -92,3 +104,4 @@ def working(words: str) -> Iterator[Progress]:
         done.set()
         if ticker.is_alive():
             ticker.join()
+        progress.erase()

@@ -11,7 +11,7 @@ import typer
 
 from symufa._api.writing import write_file
 from symufa._cli import status
-from symufa._cli.console import pipe_closed, working
+from symufa._cli.console import send, working
 from symufa._cli.options import named
 from symufa._cli.report import Report
 from symufa._errors import InputError
@@ -83,7 +83,7 @@ class Destination:
                 with working(f"writing {self.format}"):
                     content = result.export(self.format, names=self.names, digits=digits)
                 if self.path is None:
-                    _to_standard_output(content)
+                    send(sys.stdout.buffer, content.encode() if type(content) is str else content)
                 else:
                     write_file(self.path, content)
                     report.row(f"Wrote {self.path} ({self.format}).")
@@ -96,13 +96,3 @@ class Destination:
         finally:  # An export that fails must not cost the user the result.
             report.show(sys.stderr if piped else sys.stdout)
         raise typer.Exit(status.of_verdict(result.verdict) or report.status)
-
-
-def _to_standard_output(content: str | bytes) -> None:
-    try:
-        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        pipe_closed()
-    except OSError as error:
-        raise InputError(f"can't write to standard output: {error.strerror}") from None

@@ -1,5 +1,6 @@
 """Reports: blocks of labelled rows, wrapped on a terminal and one line a row in a pipe."""
 
+import shutil
 import signal
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 from symufa._cli import status
-from symufa._cli.console import pipe_closed, printable, working
+from symufa._cli.console import printable, send, working
 from symufa._errors import DomainError, UndecidedError
 from symufa._verdict import Verdict
 
@@ -19,9 +20,10 @@ _STYLES = {
     Verdict.refuted: "bold red",
     Verdict.unknown: "bold yellow",
 }
+_WIDEST = 120
 _WIDEST_LABEL = 28
 _LEAST_ROOM = 36
-_MANY_DIGITS = 2_000_000
+_MANY_DIGITS = 200_000
 
 
 class Report:
@@ -71,19 +73,20 @@ class Report:
                     self.row(f"{name}{j if len(texts) > 1 else ''}{place}", text)
 
     def show(self, stream: TextIO) -> None:
+        width = min(shutil.get_terminal_size().columns, _WIDEST) if stream.isatty() else None
+        pieces = []
+        for k, block in enumerate(filter(None, self._blocks)):
+            pieces += [("\n", "none")] * (k > 0)
+            pieces += _laid_out(block, stream, width)
+        if width is None:  # Importing Rich would be a good part of a short command's time.
+            send(stream, "".join(text for text, _ in pieces))
+            return
         from rich.console import Console
         from rich.segment import Segment, Segments
         from rich.style import Style
 
-        console = Console(file=stream, soft_wrap=True)
-        console.on_broken_pipe = pipe_closed  # type: ignore[method-assign]
-        width = min(console.width, 120) if stream.isatty() else None
-        pieces = []
-        for k, block in enumerate(filter(None, self._blocks)):
-            pieces += [Segment("\n")] * (k > 0)
-            for text, style in _laid_out(block, stream, width):
-                pieces.append(Segment(text, Style.parse(style)))
-        console.print(Segments(pieces), end="")
+        styled = Segments(Segment(text, Style.parse(style)) for text, style in pieces)
+        Console(file=stream, soft_wrap=True).print(styled, end="")
 
 
 def _laid_out(
@@ -123,15 +126,18 @@ def certifying(digits: int) -> Iterator[None]:
     """Show how far a long evaluation has come, and let Ctrl-C end it at once."""
     from symufa._inverse.progress import watching
 
-    words = f"certifying {digits:,} digits"
+    words, long = f"certifying {digits:,} digits", digits >= _MANY_DIGITS
 
     def listen(share: float) -> None:
         progress.words = f"{words}: {share:.0%}"
+        if long:
+            progress.draw()
 
-    # Python sees a signal only between calls into FLINT, and one such call can take minutes.
-    usual = signal.signal(signal.SIGINT, signal.SIG_DFL) if digits >= _MANY_DIGITS else None
+    # One call into FLINT can take minutes, and until it ends Python runs no thread and no handler.
+    usual = signal.signal(signal.SIGINT, signal.SIG_DFL) if long else None
     try:
         with working(words) as progress, watching(listen):
+            listen(0)
             yield
     finally:
         if usual is not None:

@@ -27,7 +27,10 @@ class Part:
 
 def hidden_node(problem: Problem) -> tuple[Term, Term]:
     """z and α, each defined exactly where all the formulas in it are."""
-    weighted = (mul(var(x), delta) for x, delta in zip(problem.inputs, problem.delta, strict=True))
+    weighted = (
+        mul(delta, var(x)) if delta.variables.isdisjoint(problem.inputs) else mul(var(x), delta)
+        for x, delta in zip(problem.inputs, problem.delta, strict=True)
+    )
     z = add(*weighted, problem.bias)
     return z, apply_to(problem.g, z)
 

@@ -158,7 +158,7 @@ def _shortest(term: Term, box: Box) -> Term:
         return term
     with suppress(OutOfTime, TooLarge):
         nodes = subterms(simplified(unfold(term), box))
-        if len(nodes) <= _LARGEST and all(node.op != "select" for node in nodes):
+        if _size(nodes[-1]) < _size(term) and all(node.op != "select" for node in nodes):
             calls = {node.args[0] for node in nodes if node.op in CORE_FUNCTIONS}
             done: dict[Term, Term] = {}
             for node in nodes:
@@ -167,6 +167,15 @@ def _shortest(term: Term, box: Box) -> Term:
             if length(done[nodes[-1]]) <= _WORTH_IT * length(term):
                 return _in_input_order(done[nodes[-1]], box)
     return term
+
+
+def _size(term: Term) -> int:
+    """Letters, numbers and calls as written, without the -1 of a minus or of a division."""
+    sizes: dict[Term, int] = {}
+    for node in subterms(term):
+        own = node is not MINUS_ONE and node.op not in ("add", "mul", "pow")
+        sizes[node] = own + sum(sizes[arg] for arg in node.args)
+    return sizes[term]
 
 
 def _in_input_order(term: Term, box: Box) -> Term:

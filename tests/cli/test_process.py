@@ -24,7 +24,7 @@ def on_a_terminal(command, columns):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, columns))
     environment = os.environ | {"COLUMNS": str(columns), "NO_COLOR": "1", "TERM": "dumb"}
-    process = subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment)
+    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
     os.close(theirs)
 
     def read(until=None):
@@ -74,14 +74,19 @@ def test_a_closed_pipe_is_quiet_and_is_no_refutation(extra):
 def test_a_narrow_terminal_wraps_words_and_keeps_digits_whole():
     with on_a_terminal([*NUMERIC, "--digits", "70"], 44) as (_, read):
         *lines, digits = [line.split("\r")[-1] for line in read().rstrip().split("\r\n")]
-    assert max(map(len, lines)) <= 44 and len(digits.strip()) == 72
+    assert max(map(len, lines)) <= 44 and len(digits.split()[-1]) == 72
 
 
-@pytest.mark.parametrize("digits", ["1500000", "9000000"])
-def test_a_long_run_shows_progress_and_stops_cleanly(digits):
-    command = [*DERIVE, "--sigma", "gelu", "--at", "1/3", "--digits", digits]
+@pytest.mark.parametrize(
+    ("command", "shown", "status"),
+    [
+        ([*DERIVE, "--sigma", "gelu", "--at", "1/3", "--digits", "9000000"], "certifying", -2),
+        ([*SYMUFA, "check", "/dev/stdin"], "checking", 130),
+    ],
+)
+def test_a_long_run_shows_progress_and_stops_cleanly(command, shown, status):
     with on_a_terminal(command, 80) as (process, read):
-        assert "certifying" in read(until=b"certifying")
+        assert "Ctrl-C stops" in (text := read(until=b"stops)")) and shown in text
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in read()
-        assert process.wait() in (130, -signal.SIGINT)
+        assert process.wait() == status
