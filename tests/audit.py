@@ -87,7 +87,9 @@ def check_claim(rng):
         for point in points:
             assert holds(judged(gap, point), relation) is not False, (gap, relation, on, point)
     elif proof.witness and not any(isinstance(x, sympy.Interval) for x in proof.witness.values()):
-        point = {name: judged(str(x).replace("Abs", "abs"), {}) for name, x in proof.witness.items()}
+        point = {
+            name: judged(str(x).replace("Abs", "abs"), {}) for name, x in proof.witness.items()
+        }
         assert holds(judged(gap, point), relation) is not True, (gap, relation, on, proof.witness)
     return proof.verdict
 
@@ -131,7 +133,10 @@ def check_inverse(rng):
         steps = [b - a for a, b in pairwise(ys)]
         assert min(steps, default=0) > -NOISE or max(steps) < NOISE, (sigma, on)
         found = inverse.evaluate(at(sigma, points[0]), digits=20)
-        assert found.lower - NOISE**2 <= rational(points[0]["t"]) <= found.upper + NOISE**2, (sigma, on)
+        assert found.lower - NOISE**2 <= rational(points[0]["t"]) <= found.upper + NOISE**2, (
+            sigma,
+            on,
+        )
     return inverse.verdict
 
 
@@ -151,10 +156,8 @@ def check_value(rng):
     return "value"
 
 
-SCRAPS = [
-    *"()[]{}|,;^*/+-<>=!&~.e0129xyπ²√∞ \n", "**", "sin", "log", "max", "Piecewise", "LambertW", "True",
-    "oo", "1e400", "9^9^9", "10^-99999", " and ", "gamma", "floor", "\x00", "é", "٣", "𝑥", "1e",
-]  # fmt: skip
+SCRAPS = [*"()[]{}|,;^*/+-<>=!&~.e0129xyπ²√∞ \n\x00é٣𝑥", " and ", "**", "1e", "1e400", "9^9^9"]
+SCRAPS += ["sin", "log", "max", "Piecewise", "LambertW", "True", "oo", "gamma", "floor", "10^-9999"]
 
 
 def garbled(rng, text):
@@ -211,11 +214,35 @@ def mutated(rng, data):
         holder = holder[key]
         key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
     old = holder[key]
-    junk = [None, True, -1, 0, 1, 2, 10**30, "", ">", ">=", "any", "x", "enclose", "1/0", [], {}, 0.5]
+    junk = [
+        None,
+        True,
+        -1,
+        0,
+        1,
+        2,
+        10**30,
+        "",
+        ">",
+        ">=",
+        "any",
+        "x",
+        "enclose",
+        "1/0",
+        [],
+        {},
+        0.5,
+    ]
     if isinstance(holder, list) and rng.random() < 0.4:
         holder[key : key + 1] = rng.choice([[], [old, old], [rng.choice(holder)]])
     else:
-        near = [not old] if isinstance(old, bool) else [old - 1, old + 1] if isinstance(old, int) else []
+        near = (
+            [not old]
+            if isinstance(old, bool)
+            else [old - 1, old + 1]
+            if isinstance(old, int)
+            else []
+        )
         holder[key] = rng.choice(near * 8 + junk + [{"term": rng.randrange(9)}])
 
 
@@ -281,7 +308,10 @@ def main():
                 print(f"FAULT {kind} {seed}: {error!r:.500}", flush=True)
             slowest = max(slowest, (time.process_time() - start, seed))
         if outcomes:
-            print(f"{kind}: {dict(outcomes)}; slowest {slowest[0]:.2f} s (seed {slowest[1]})", flush=True)
+            print(
+                f"{kind}: {dict(outcomes)}; slowest {slowest[0]:.2f} s (seed {slowest[1]})",
+                flush=True,
+            )
     print(f"{faults} faults")
     raise SystemExit(faults > 0)
 

@@ -68,7 +68,11 @@ def value(term, point=None, wary=False):
         args = [walk(arg) for arg in node.args]
         if wary and node.op == "floor" and 0 < abs(args[0] - mp.nint(args[0])) < 1e-30:
             raise Undefined("a near miss")
-        if wary and node.op in EDGES and any(0 < abs(args[0] - x()) < 1e-30 for x in EDGES[node.op]):
+        if (
+            wary
+            and node.op in EDGES
+            and any(0 < abs(args[0] - x()) < 1e-30 for x in EDGES[node.op])
+        ):
             raise Undefined("a near miss")
         if wary and node.op == "pow" and abs(args[1]) > 1e6:
             raise Undefined("too large")

@@ -52,7 +52,7 @@ class Expander:
         self.algebra, self.length = algebra, length
         self._scales: dict[object, Scale] = {}
         self._products: dict[tuple[Scale, Scale, Term], Scale] = {}
-        self._falling = cmp_to_key(lambda a, b: self.compare(b[0], a[0]))
+        self._falling = cmp_to_key(self._smaller_first_part)
         self.one = self.scale(ZERO, ())
         self.base = self.scale(ONE, ())
         self.large = self.scale(ZERO, ((self.scale(ZERO, ((self.base, ONE),)), ONE),))
@@ -95,6 +95,9 @@ class Expander:
 
     def compare(self, a: Scale, b: Scale) -> int:
         return 0 if a is b else self.growth(self.times(a, b, MINUS_ONE))
+
+    def _smaller_first_part(self, a: tuple[Scale, object], b: tuple[Scale, object]) -> int:
+        return self.compare(b[0], a[0])
 
     def constant(self, c: Form) -> Expansion:
         return Expansion(((self.one, c),) if c.top else ())
@@ -174,10 +177,11 @@ class Expander:
 
     def power(self, a: Expansion, r: Term) -> Expansion:
         exponent = self.algebra.form(r)
-        whole = exponent.rational is not None and exponent.rational.q == 1
-        if whole and 0 <= exponent.rational <= 32:
+        n = exponent.rational
+        whole = n is not None and n.q == 1
+        if n is not None and whole and 0 <= n <= 32:
             result = self.constant(WHOLE)
-            for _ in range(int(exponent.rational.p)):  # type: ignore[union-attr]
+            for _ in range(int(n.p)):
                 result = self.mul(result, a)
             return result
         if not a.terms and self.sign(exponent) > 0:

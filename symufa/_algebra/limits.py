@@ -162,14 +162,16 @@ class _Walk:
             # At the branch point W = -1 + O(√ε).
             return e.add(e.constant(number(-1)), Expansion((), e.power(small, HALF).size))
         if op == "erfinv" and c.rational in (1, -1):
-            side = int(c.rational.p)  # type: ignore[union-attr]
+            side = int(c.rational.p)
             return e.scaled(self._slowly(self._at("sqrt(-log(1 - t))", e.scaled(u, side))), side)
         if op == "polygamma":
             raise Unresolved
-        for guard in strict_guards(value):
-            if guard.when or not guard.atom.holds_at(e.sign(e.algebra.form(guard.atom.term))):
-                if not (op == "gamma" and (c.rational is not None or e.sign(c) > 0)):
-                    raise Unresolved
+        if op != "gamma":
+            atoms = [guard.atom for guard in strict_guards(value)]
+            if not all(atom.holds_at(e.sign(e.algebra.form(atom.term))) for atom in atoms):
+                raise Unresolved
+        elif c.rational is None and e.sign(c) <= 0:
+            raise Unresolved
         orders = range(min(e.length, 3) if op == "gamma" else e.length + 1)
         terms = [substitute(_derivative(op, k), {"t": point}) for k in orders]
         return e.series([e.algebra.form(term) for term in terms], small)

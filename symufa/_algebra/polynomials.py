@@ -64,9 +64,7 @@ def total(*parts: Poly) -> Poly:
     result = dict(parts[0])
     for part in parts[1:]:
         for m, c in part.items():
-            if m not in result:
-                result[m] = c
-            elif c := c + result[m]:
+            if m not in result or (c := c + result[m]):
                 result[m] = c
             else:
                 del result[m]

@@ -28,6 +28,7 @@ from symufa._terms.text import brief
 from symufa._terms.tokens import tokenize
 from symufa._terms.unfold import unfold
 
+_PLAIN = re.compile(r"(-?[0-9]{1,200})(?:/([1-9][0-9]{0,200})|\.([0-9]{1,200}))?")
 _READING_SECONDS = 5  # for checking the constants of one argument, however short the timeout
 
 
@@ -89,6 +90,9 @@ def _digits(value: Any) -> str:
 
 def read_constant(value: object) -> Term:
     """A constant formula that has a value, as a core term."""
+    if plain := _PLAIN.fullmatch(value if type(value) is str else ""):  # at every evaluation
+        whole, below, places = plain.groups("")
+        return num(int(whole + places), int(below) if below else 10 ** len(places))
     return _defined(read_formula(value))
 
 

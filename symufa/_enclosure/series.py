@@ -13,6 +13,7 @@ from flint import arb, arb_series, ctx, fmpq
 from symufa._enclosure.intervals import NIL, UNIT, cube_root, polygamma_at, rational_power
 
 Jet: TypeAlias = Any  # an arb, which is a constant, or an arb_series
+_WIDE = arb(2) ** -8
 
 
 def head(u: Jet) -> arb:
@@ -86,6 +87,29 @@ def _hyperbolic(sign: int, u: Jet) -> Jet:
 def _tanh(u: Jet) -> Jet | None:
     if type(u) is arb:
         return u.tanh()
+    if u.length() == 2 and u[0].is_finite() and u[0].rad() > _WIDE:
+        return _tanh_on_line(u)
+    return _tanh_by_exp(u)
+
+
+def _tanh_on_line(u: arb_series) -> arb_series:
+    """tanh(a + b·s) for a wide ball a, on which the series of a quotient is far too wide.
+
+    tanh z = Σ 1/(z - p) over its poles p = iπ(n + 1/2), and Σ 1/|p|² = 1. So for k >= 1 its k-th
+    coefficient at a real z is at most 1/R^(k - 1) in size, where the nearest pole is R away.
+    """
+    a, b = u.coeffs()
+    distance = (a.abs_lower() ** 2 + (arb.pi() / 2) ** 2).sqrt()
+    plain = _tanh_by_exp(arb_series([a, UNIT], prec=u.prec))
+    found, size, power = [a.tanh()], UNIT, b
+    for k in range(1, u.prec):
+        better = plain is not None and plain.prec > k and plain[k].abs_upper() < size
+        found.append((plain[k] if better else arb(0, size.upper())) * power)  # type: ignore[index]
+        size, power = size / distance, power * b
+    return arb_series(found, prec=u.prec)
+
+
+def _tanh_by_exp(u: arb_series) -> Jet | None:
     side = -1 if u[0].mid() < NIL else 1  # Keep the exponential small, where balls stay tight.
     inverse = integer_power(-1, (u * (-2 * side)).exp() + UNIT)
     return None if inverse is None else _with_head(inverse * (2 * side), u[0].tanh())
@@ -154,7 +178,7 @@ def _past_corner(x: arb) -> bool:
     return x > -arb(-1).exp()
 
 
-FUNCTIONS: dict[str, Callable[..., Jet | None]] = {
+FUNCTIONS: dict[str, Any] = {
     "add": add,
     "mul": mul,
     "min": minimum,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, arb_series
 
+from symufa._enclosure.bernstein import least_by_bernstein
 from symufa._enclosure.bounds import constant_ball, side_span
 from symufa._enclosure.intervals import INF, NIL, NINF, down, greatest, least, up
 from symufa._enclosure.program import Program, flatten
@@ -48,8 +49,8 @@ def within_bars(term: Term) -> tuple[Term, Term] | None:
 def taylor_bound(term: Term, box: Box, order: int, bits: int, halvings: int = 0) -> Bound | None:
     """A lower bound from the Taylor polynomial of degree order - 1.
 
-    In one variable the polynomial's range is halved up to `halvings` times while its bound is not
-    positive, which is far cheaper than a new form; and c - |u| is bounded from one form of u.
+    The polynomial's range is halved up to `halvings` times while its bound is not
+    positive, which is far cheaper than a new form; and c - |u(x)| is bounded from one form of u.
     None means that the term is not shown analytic on the box, or that the box is unbounded, or
     that the order is too high for so many variables.
     """
@@ -78,7 +79,11 @@ def taylor_bound(term: Term, box: Box, order: int, bits: int, halvings: int = 0)
             terms = _polynomial(program, names, centres, radii, order, bits)
             if terms is None:
                 return None
-            return Bound(down(_least_of_many(terms) - remainder), terms[0][1], remainder)
+            low, first = down(_least_of_many(terms) - remainder), terms[0][1]
+            if halvings and order > 2 and not low > NIL and first > remainder:
+                lowered = dict(terms) | {terms[0][0]: first - remainder}
+                low = greatest(low, least_by_bernstein(lowered, len(names), order, halvings))
+            return Bound(low, first, remainder)
         if remainder > rest[order - 2].abs_upper():  # Near a singularity a lower order is better.
             order = min(range(1, order), key=lambda k: rest[k].abs_upper())
             remainder = rest[order].abs_upper()
@@ -186,14 +191,15 @@ def _polynomial(
     count = len(names)
     point = dict(zip(names, centres, strict=True))
     if order == 2:
-        terms = []
+        terms, first = [], NIL
         for k, name in enumerate(names):
             line = arb_series([centres[k], radii[k]], prec=2)
             found = program.coefficients(point | {name: line}, 2)
             if found is None:
                 return None
+            first = found[0]
             terms.append((tuple(int(i == k) for i in range(count)), found[1]))
-        return [((0,) * count, found[0]), *terms]
+        return [((0,) * count, first), *terms]
     length = order**count
     with precision(bits, length):
         lines = {

@@ -22,11 +22,12 @@ def moved(
     given: tuple[Atom, ...] | None = None,
 ) -> Goal:
     """The same kind of statement, with some of its first three fields changed."""
+    further: tuple[str, ...] = goal.__match_args__[3:]
     return type(goal)(
         goal.term if term is None else term,
         goal.box if box is None else box,
         goal.given if given is None else given,
-        *[getattr(goal, field) for field in goal.__match_args__[3:]],
+        *[getattr(goal, field) for field in further],
     )
 
 

@@ -34,7 +34,10 @@ def enclose(goal: Sign, bits: int) -> list[Statement]:
 
 def taylor(goal: Sign, order: int, bits: int, halvings: int) -> list[Statement]:
     """A Taylor form with Lagrange's remainder stays on the right side of zero."""
-    require(8 <= bits <= MAX_BITS and order <= 200 and 0 <= halvings <= 2000, "a setting is out of range")
+    require(
+        8 <= bits <= MAX_BITS and order <= 200 and 0 <= halvings <= 2000,
+        "a setting is out of range",
+    )
     f, strict = upright(goal)
     bound = taylor_bound(f, goal.box, order, bits, halvings)
     require(bound and (bound.low > NIL if strict else bound.low >= NIL), "the form is too wide")

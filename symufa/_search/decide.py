@@ -48,7 +48,7 @@ def new_prover(effort: float | None = None) -> Prover:
 
 
 def establish(statement: Statement, effort: int | None = None) -> Theorem | None:
-    """A theorem of the statement, or None. `effort` caps the boxes tried. It may raise OutOfTime."""
+    """A theorem of the statement, or None, from at most `effort` boxes. May raise OutOfTime."""
     prover = new_prover(effort)
     try:
         return prover.prove(statement)

@@ -39,7 +39,7 @@ def descend(prover: Prover, f: Term, box: Box, start: Point, bits: int = 2 * GOO
             if best is None or any(j is None or not j.is_finite() for j in jets):
                 break
             moved = _newton(x, [j.mid() for j in jets], ends, damping)  # type: ignore[union-attr]
-            scale = sum((abs(j) for j in jets), arb(0)).mid()  # type: ignore[arg-type]
+            scale = arb(sum(abs(j) for j in jets if j is not None)).mid()
             value = moved and values.jets(dict(zip(names, moved, strict=True)))[0]
             if moved and value is not None and not value > best:
                 tiny = arb(2) ** -(bits // 2 + 8)
@@ -115,11 +115,7 @@ def exact_point(point: Point, box: Box, context: Term) -> Point:
 def good_starts(prover: Prover, f: Term, box: Box, tries: int, count: int) -> list[Point]:
     """The lowest of some seeded sample points."""
     rng = random.Random(tries)
-    points = [
-        generic_point(box),
-        {name: middle(side) for name, side in box.items() if not side.is_point}
-        | {n: s.low for n, s in box.items() if s.is_point},
-    ]  # type: ignore[misc]
+    points = [generic_point(box), {name: middle(side) for name, side in box.items()}]
     for _ in range(tries):
         points.append({n: inside(side, fmpq(rng.randint(1, 255), 256)) for n, side in box.items()})
     prover.spend(1 + tries // 8)

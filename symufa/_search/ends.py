@@ -238,7 +238,7 @@ def _bound_shares(
         size = None if first is None else exactly(first.abs_upper())
         if size is None or (abs(low) < 2 * size and abs(high) < 2 * size):
             continue
-        way = 1 if first > NIL else -1  # type: ignore[operator]
+        way = 1 if first > NIL else -1
         cap = num(way * size * fmpq(33, 32))
         values = Interval(ZERO, ZERO, True, True).with_end(way, cap, False)
         new = substitution.fresh_name(goal.box)

@@ -122,7 +122,8 @@ def failure_text(theorem: Theorem) -> str:
         others = place_text({name: x for name, x in where.items() if name != "t"})
         values = ", ".join(rounded(substitute(denied.term, point)) for point in points)
         ts = ", ".join(number_text(point["t"]) for point in points)
-        return f"it neither rises nor falls strictly through t = {ts}, where it is about {values} {others}".strip()
+        text = f"it neither rises nor falls strictly through t = {ts}, where it is about {values}"
+        return f"{text} {others}".strip()
     if isinstance(denied, Covered):
         value = rounded(substitute(denied.term, dict(step.arguments[0])))
         return f"the value {place}, about {value}, is not taken on {denied.branch}"

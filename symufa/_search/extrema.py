@@ -201,7 +201,7 @@ class _Hunt:
 
     def _first_guesses(self) -> None:
         box = self.box
-        best = {name: inside(side) if side.is_point else middle(side) for name, side in box.items()}
+        best = {name: middle(side) for name, side in box.items()}
         self._offer_point(best)
         if not self.f.variables:
             return
@@ -210,10 +210,10 @@ class _Hunt:
             self._offer_point(best)
         for name, side in box.items():
             for way in (-1, 1):
-                if side.end(way) is None:
+                if (end := side.end(way)) is None:
                     self._offer(self._path(best) | {name: inside(side) + way * (1 / T - 1)})
                 else:
-                    self._offer_point(best | {name: side.end(way)})  # type: ignore[dict-item]
+                    self._offer_point(best | {name: end})
         if len(self.f.variables) == 1:  # Kinks and jumps, from both sides.
             (name,) = self.f.variables
             for guard in guards(self.f, name)[:12]:

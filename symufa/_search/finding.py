@@ -9,7 +9,7 @@ from symufa._verdict import Verdict
 
 @dataclass(frozen=True)
 class Finding:
-    """`theorem` proves the statement or its negation; without one, `left_open` says where and why."""
+    """`theorem` proves the statement or its negation; without one, `left_open` says why."""
 
     statement: Statement
     theorem: Theorem | None = None

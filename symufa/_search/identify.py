@@ -247,6 +247,6 @@ def zero_between(term: Term, name: str, low: fmpq, high: fmpq) -> Term | None:
         near = low if low == high or bits == GOOD else None
         if near is None:
             near = polish(term, name, (low + high) / 2, Interval(num(low), num(high)), 0, GOOD)
-        if near is not None and (point := exact_zero(term, name, near, side)):
-            return point
+        if near is not None and (zero := exact_zero(term, name, near, side)):
+            return zero
     return None

@@ -19,18 +19,20 @@ from symufa._terms.term import Term, num, substitute
 GENERIC = fmpq(3719, 8192)  # a share of an interval at which nothing special is likely to happen
 
 
+def _inner_end(end: Term | None, bits: int, bound: int) -> fmpq | None:
+    if end is None:
+        return None
+    return end.value if end.op == "num" else exactly(constant_span(end, bits)[bound])
+
+
 @lru_cache(maxsize=2048)
 def inner_ends(side: Interval) -> tuple[fmpq | None, fmpq | None]:
     """Rationals at the ends or just inside them; None for an infinite end."""
     for bits in (64, 256, 2048, 1 << 15):
-        ends = [
-            end and (end.value if end.op == "num" else exactly(constant_span(end, bits)[inner]))
-            for end, inner in ((side.low, 1), (side.high, 0))
-        ]
-        low, high = ends
+        low, high = _inner_end(side.low, bits, 1), _inner_end(side.high, bits, 0)
         if (low is None) != (side.low is None) or (high is None) != (side.high is None):
             break
-        if low is None or high is None or side.low.op == side.high.op == "num":  # type: ignore[union-attr]
+        if low is None or high is None or all(end and end.op == "num" for end in side[:2]):
             return low, high
         if (high - low) * 2 ** (bits - 24) > abs(high):
             return low, high
@@ -67,6 +69,8 @@ def _dyadic(x: fmpq, tolerance: fmpq) -> fmpq:
 
 def middle(side: Interval) -> Term:
     """Where to cut: near the middle, on a logarithmic scale if the interval spans many."""
+    if side.low is not None and side.is_point:
+        return side.low
     low, high = inner_ends(side)
     if low is None and high is None:
         return num(0)
@@ -82,15 +86,16 @@ def middle(side: Interval) -> Term:
             return num(0)
         sizes = (x.p.bit_length() - x.q.bit_length() for x in (near, far))
         return num(fmpq(2) ** int(sum(sizes) // 2) * (1 if high > 0 else -1))
-    way, start = (1, low) if high is None else (-1, -high)
-    size = max(int(start.floor().bit_length()), 1)  # type: ignore[union-attr]
+    way = 1 if high is None else -1
+    start: fmpq = low if high is None else -high
+    size = max(int(start.floor().bit_length()), 1)
     return num(0) if start < 0 else num(way * fmpq(2) ** (size + max(1, size // 2)))
 
 
 def inside(side: Interval, share: fmpq = GENERIC) -> Term:
     """A point within the interval."""
-    if side.is_point:
-        return side.low  # type: ignore[return-value]
+    if side.low is not None and side.is_point:
+        return side.low
     low, high = inner_ends(side)
     if low is None:
         low = fmpq(-2) if high is None else high - 2 - abs(high)

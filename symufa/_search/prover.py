@@ -102,7 +102,7 @@ class Prover:
         done: dict[Statement, Theorem] = {}
         pending, stuck, work = list(dict.fromkeys(goals)), None, 1500.0
         while pending:
-            later = []
+            later: list[Statement] = []
             for goal in pending:
                 alone = goal is pending[-1] and not later
                 try:

@@ -78,7 +78,8 @@ def _sign(prover: Prover, goal: Sign, failure: Fails) -> Theorem | None:
         return prover.by(Not(goal), "counterexample", tuple(_plainest(goal, point).items()))
     name = next(name for name in point if point[name] is not other[name])
     line = substitute(goal.term, {n: x for n, x in point.items() if n != name})
-    found = bracket(line, name, *sorted(rational_near(p[name]) for p in (point, other)), 30)
+    low, high = sorted(rational_near(p[name]) for p in (point, other))
+    found = bracket(line, name, low, high, 30)
     if found is None:
         raise Stuck
     low, high = found

@@ -126,8 +126,8 @@ def _approaches(box: Box, point: Point, names: frozenset[str]) -> list[Point]:
         parts = (
             side.with_end(way, point[name], True)
             for way in (-1, 1)
-            if side.end(-way) is None or compare(side.end(-way), point[name])
-        )  # type: ignore[arg-type]
+            if (end := side.end(-way)) is None or compare(end, point[name])
+        )
         options[name] = [inside(part) for part in parts]
     found = [point | {name: x} for name, values in options.items() for x in values]
     if 1 < len(options) <= 4:

@@ -107,6 +107,10 @@ def by_condition(prover: Prover, goal: Sign) -> Theorem | None:
         condition = algebra.form(u)
         if not condition.top or u is goal.term:
             continue
+        if u in subterms(goal.term) and (
+            theorem := prover.attempt(60, _named, prover, goal, index)
+        ):
+            return theorem
         ratio = algebra.mul(form, algebra.invert(condition))
         if ratio.top and len(ratio.bottom) <= len(form.bottom) and len(ratio.top) <= len(form.top):
             signed = signed_product(goal, [(ratio.term(), 1), (u, 1)])
@@ -122,13 +126,27 @@ def by_condition(prover: Prover, goal: Sign) -> Theorem | None:
     return None
 
 
-def _along(prover: Prover, goal: Sign, index: int, name: str, slope: fmpq) -> Theorem:
-    """Trade a variable for the condition's term, and keep the conditions that don't need it."""
-    (u, relation), new = goal.given[index], fresh_name(goal.box)
+def _allowed_values(goal: Sign, index: int) -> Interval:
+    u, relation = goal.given[index]
     values = range_of(u, goal.box)
     for way, allowed in ((-1, 1), (1, 4)):
         if not ALLOWED[relation] & allowed:
             values = values.with_end(way, num(0), not ALLOWED[relation] & 2)
+    return values
+
+
+def _named(prover: Prover, goal: Sign, index: int) -> Theorem:
+    """Make the condition's term a variable, where it stands in the goal as it is."""
+    u, new = goal.given[index].term, fresh_name(goal.box)
+    outer = replace(goal.term, {u: var(new)})
+    step = Step(goal, "generalise", outer, new, u, _allowed_values(goal, index))
+    last = prover.by(step.needs[-1], "forget", ())
+    return step.conclude([*map(prover.prove, step.needs[:-1]), last])
+
+
+def _along(prover: Prover, goal: Sign, index: int, name: str, slope: fmpq) -> Theorem:
+    """Trade a variable for the condition's term, and keep the conditions that don't need it."""
+    u, new, values = goal.given[index].term, fresh_name(goal.box), _allowed_values(goal, index)
     outer = substitute(goal.term, {name: var(name) + (var(new) - u) / slope})
     outer = simplified(outer, goal.box.with_side(new, values))
     step = Step(goal, "generalise", outer, new, u, values)

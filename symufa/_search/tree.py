@@ -85,7 +85,9 @@ class Tree:
         self.queue += kids[side_conditions:]
         return kids[side_conditions:]
 
-    def halve(self, cell: Cell, name: str | None = None, smooth: bool = False, times: int = 1) -> None:
+    def halve(
+        self, cell: Cell, name: str | None = None, smooth: bool = False, times: int = 1
+    ) -> None:
         if cell.depth > _MOST_DEPTH:
             raise Stuck("the boxes have become too small")
         name = name or self._least_halved(cell)
@@ -158,7 +160,7 @@ def try_taylor(cell: Cell, f: Term, order: int | None = None) -> Bound | None:
     """
     goal, last = cell.goal, None
     while True:
-        settings = (order, cell.bits, 0) if order else (cell.order, cell.bits, _HALVINGS)
+        settings = (order, cell.bits, 12) if order else (cell.order, cell.bits, _HALVINGS)
         bound = taylor_bound(f, goal.box, *settings)
         if bound is None:
             return None

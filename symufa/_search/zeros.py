@@ -15,7 +15,8 @@ def zeros(term: Term, name: str, interval: Interval, most: int) -> list[Term] | 
 
     The term should be defined on the interval. It may raise OutOfTime.
     """
-    prover, found, pending = new_prover(4000 + 1000 * most), [], [interval]
+    prover, pending = new_prover(4000 + 1000 * most), [interval]
+    found: list[Term] = []
     while pending:
         side = pending.pop()
         try:
@@ -30,4 +31,8 @@ def zeros(term: Term, name: str, interval: Interval, most: int) -> list[Term] | 
                     pending.append(side.with_end(-way, at, True))
         except (RecursionError, *DEAD_ENDS):
             return None
-    return sorted(found, key=cmp_to_key(lambda a, b: compare(a, b) or 0))
+    return sorted(found, key=cmp_to_key(_order))
+
+
+def _order(a: Term, b: Term) -> int:
+    return compare(a, b) or 0

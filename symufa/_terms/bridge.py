@@ -147,6 +147,8 @@ def from_sympy(expr: Any) -> Term:
 
 def _from_node(node: Any, args: list[Term]) -> Term:
     name = type(node).__name__.lower()
+    if isinstance(getattr(node, "_term", None), Term):  # a constant of ours with no closed form
+        return node._term
     if isinstance(node, sympy.Rational):
         return num(node.p, node.q)
     if isinstance(node, sympy.Float):

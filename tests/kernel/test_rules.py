@@ -1,5 +1,6 @@
 """Each rule, on a true statement that it proves and on a barely false one that it must not."""
 
+# ruff: noqa: E501  (one row of the table a line)
 import pickle
 
 import pytest
