@@ -12,7 +12,8 @@ def compile_latex(pdflatex, folder, source):
     command = [pdflatex, "-interaction=nonstopmode", "-no-shell-escape", "paper.tex"]
     done = subprocess.run(command, cwd=folder, capture_output=True, timeout=300, check=False)
     log = (folder / "paper.log").read_text("latin-1")
-    assert re.findall(r"^(?:!|Overfull|Missing character).*", log, re.MULTILINE) == []
+    faults = re.findall(r"^(?:!|Overfull|Missing character).*", log, re.MULTILINE)
+    assert not faults, faults
     assert done.returncode == 0
     return log
 
@@ -25,7 +26,7 @@ def paper(fragments, size="11pt"):
 
 _FUNCTIONS = {
     r"\sin": mpmath.sin, r"\cos": mpmath.cos, r"\arctan": mpmath.atan, r"\tanh": mpmath.tanh,
-    r"\exp": mpmath.exp, r"\ln": mpmath.log, r"\min": min, r"\max": max,
+    r"\tan": mpmath.tan, r"\exp": mpmath.exp, r"\ln": mpmath.log, r"\min": min, r"\max": max,
     r"\operatorname{arsinh}": mpmath.asinh,
 }  # fmt: skip
 _SPACING = re.compile(r"\\(?:left|right|bigl|bigr|quad|!)|\\\\|&")

@@ -33,8 +33,7 @@ class Activation:
 
     def own_variables(self) -> AbstractContextManager[None]:
         """Within the block t and y are σ's own, even if inputs have those names."""
-        own = {T: self.t} if "y" in self.inversion.parameters else {T: self.t, Y: self.y}
-        return self.doc.binding(own)
+        return self.doc.binding({T: self.t, Y: self.y})
 
     def inverse(self, argument: Term) -> Term:
         return call(self.sigma.value + "^{-1}", argument)
@@ -86,7 +85,7 @@ class Activation:
             self.branch,
             chain(*sides, slope.relation, ZERO),
             f", {summary(sign)}" * bool(slope.term.variables),
-            "; the derivative is analytic, so its zeros are isolated" * flat,
+            ", with equality at isolated points only" * flat,
         )
 
     def solve(self) -> None:
@@ -122,7 +121,9 @@ class Activation:
                 words = ["in the case ", line.condition, [] if plain else [", ", words]]
             condition = line.condition
             joins = line.right is closed.expr and line.right.op == "piecewise"
-            restates = line.condition is None and line.right is Y and line.left in given
-            if not (joins or restates):
-                steps.append((chain(line.left, "=", line.right), words))
+            restates = line is closed.steps[0] and line.right is Y and line.left in given
+            equation = chain(line.left, "=", line.right)
+            repeats = not line.condition and any(equation is last for last, _ in steps[-1:])
+            if not (joins or repeats or (restates and line.condition is None)):
+                steps.append((equation, words))
         return steps

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from symufa._algebra.identities import exact_sign
+from symufa._algebra.identities import compare, exact_sign
 from symufa._export.documents.document import Part, Shown, phrase, series
 from symufa._export.documents.figures import evaluation
 from symufa._export.documents.notation import chain, equal, listing, tidy
@@ -88,9 +88,11 @@ def counterexample(
             place,
         )
     if step.rule == "jump":
-        toward = at(dict(step.arguments[1]))
-        words = "{}the value of {} is not its limit along the segment from {}."
-        return phrase(words, place, term, toward)
+        toward = dict(step.arguments[1])
+        way: Part = ["along the segment from ", at(toward)]
+        if len(point) == 1 and (order := compare(*toward.values(), *point.values())):
+            way = "from the right" if order > 0 else "from the left"
+        return phrase("{}the value of {} is not its limit {}.", place, term, way)
     if step.rule == "turn":
         ts = [point.pop("t"), *step.arguments[1:]]
         values = _values([substitute(denied.term, point | {"t": t}) for t in ts], count)
@@ -102,6 +104,8 @@ def counterexample(
         return phrase(words, through, others, term, figures)
     if isinstance(denied, Covered):
         value = evaluation(substitute(denied.term, point), count)
-        taken = phrase("{} for no {}", tidy(denied.sigma), chain(T, "in", denied.branch))
-        return phrase("{}{} equals {}.", place, chain(term, *value) if value else term, taken)
+        near: Part = ["(about ", value[1], ") "] if value and value[0] == "~" else []
+        which: Part = [value[1], " "] if value and not near else ["of ", term, " ", near]
+        words = "{}the value {}is not taken by {} for any {}."
+        return phrase(words, place, which, tidy(denied.sigma), chain(T, "in", denied.branch))
     return [place, _compared(typed or (tidy(denied.term), ZERO), point, count), "."]

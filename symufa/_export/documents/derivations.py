@@ -70,9 +70,9 @@ def _problem(s: Setting) -> None:
     with doc.binding({T: t}):
         define(doc, *named)
     theta, f = s.general("Θ"), s.general("f")
-    goal = chain(call(s.general("σ"), _times(s.at_x(s.alpha), s.at_x(theta))), "=", s.at_x(f))
-    doc.say("The hidden node has the input and the value {}.", Shown(*_hidden_node(s)))
-    doc.say("We seek an output weight {} on {} with {}.", theta, s.box, goal)
+    goal = chain(call(s.general("σ"), _times(s.alpha, theta)), "=", f)
+    doc.say("The hidden node's input and output are {}.", Shown(*_hidden_node(s)))
+    doc.say("We seek an output weight {} with {} at every point of {}.", theta, goal, s.box)
 
 
 def _weights(s: Setting) -> list[Term]:
@@ -126,10 +126,11 @@ def _weight(s: Setting, j: int) -> Term:
     activation, f, alpha = s.activations[j], s.at_x(s.f[j]), s.at_x(s.alpha)
     sides = [s.at_x(s.theta[j]), _over(activation.inverse(f), alpha)]
     closed = activation.inversion.closed_form
-    if closed is not None and activation.inversion.sigma.variables.isdisjoint("y"):
-        parts = list(closed.expr.args) if closed.expr.op == "piecewise" else [closed.expr]
+    if closed is not None:
+        inverse = exchanged(closed.expr, {Y: f})
+        parts = list(inverse.args) if inverse.op == "piecewise" else [inverse]
         parts[::2] = [_over(value, alpha) for value in parts[::2]]
-        general = exchanged(make("piecewise", *parts) if parts[1:] else parts[0], {Y: f})
+        general = make("piecewise", *parts) if parts[1:] else parts[0]
         sides += [general] * s.doc.is_short(general)
 
     def named(_: Term, node: Term) -> Term:

@@ -172,8 +172,9 @@ class Document:
                     continue
                 if stop:
                     pending[-1] = str(following)[1:]
-                part = Display(tuple(rows))
-            parts.append(part)
+                parts.append(Display(tuple(rows)))
+            else:
+                parts.append(part)
         self._blocks.append(Paragraph(tuple(parts)))
         self._explain()
 
@@ -268,7 +269,9 @@ class Document:
             root = self._new_roots.pop(0)
             g, low, high = root.value
             near = rounded(root, 10)
-            place = phrase("near {}", near) if near else ["in ", Interval(num(low), num(high))]
+            place = (
+                phrase("near {}", near) if near else phrase("in {}", Interval(num(low), num(high)))
+            )
             own = symbol(r"\tau") if "t" in self._symbols else self._bound.get(T, symbol("t"))
             function = exchanged(tidy(g), {T: own})
             self.say("Here {} is the zero of {} {}.", self._roots[root], function, place)

@@ -7,16 +7,19 @@ from symufa._export.documents.figures import evaluation
 from symufa._export.documents.glossary import define
 from symufa._export.documents.model import Strong
 from symufa._export.documents.notation import (
+    call,
     chain,
     digits,
     exchanged,
     infinity,
+    listing,
     memberships,
     symbol,
     tidy,
 )
 from symufa._export.documents.prose import Prose
 from symufa._export.documents.reasons import summary
+from symufa._export.documents.statements import is_readable
 from symufa._export.formats import Options
 from symufa._inverse.digits import bits_for, outward
 from symufa._inverse.wording import has_closed_form
@@ -26,17 +29,24 @@ from symufa._verdict import Verdict
 
 
 def _outward(bound: Term | None, side: int, count: int) -> Term | None:
-    end = None if bound is None else constant_span(bound, bits_for(count) + 1200)[side > 0]
-    return digits(outward(end, count, side)) if end is not None and end.is_finite() else None
+    if bound is None:
+        return None
+    low, high, _ = constant_span(bound, bits_for(count) + 1200)
+    end = high if side > 0 else low
+    return digits(outward(end, count, side)) if end.is_finite() else None
 
 
-def _value(doc: Document, name: Term, extreme: Extreme, count: int) -> Term:
-    exact = extreme.exact
+def _value(f: Term, extreme: Extreme, count: int) -> Term:
+    operator = r"\inf" if extreme.side < 0 else r"\sup"
+    name, exact = symbol(f"{operator} {f.value}"), extreme.exact
     if isinstance(exact, int):
         return chain(name, "=", infinity(exact))
     if exact is not None and (value := evaluation(exact, count)):
-        closed = value[0] != "=" and has_closed_form(exact) and doc.fits(exact)
-        return chain(name, *(("=", tidy(exact)) if closed else ()), *value)
+        if value[0] != "=" and has_closed_form(exact) and is_readable(exact):
+            return chain(name, "=", tidy(exact), *value)
+        if value[0] != "=" and extreme.at:
+            return chain(name, "=", call(f, *map(tidy, extreme.at.values())), *value)
+        return chain(name, *value)
     low, high = _outward(extreme.low, -1, count), _outward(extreme.high, 1, count)
     # An extreme may itself be infinite, so an infinite end belongs to its range.
     return chain(low or infinity(-1), "<=", name, "<=", high or infinity(1))
@@ -47,7 +57,7 @@ def _argument(extreme: Extreme, t: Term) -> list[Part]:
     sharp = extreme.exact is not None
     if extreme.bound is not None and (theorem := extreme.findings[0].theorem) is not None:
         way, end = ("below", "lower") if extreme.side < 0 else ("above", "upper")
-        limit = "that value" if sharp else f"the {end} bound"
+        limit = "this number" if sharp else f"the {end} bound"
         parts += phrase(" The function never goes {} {}, {}.", way, limit, summary(theorem))
     if (point := extreme.at) is not None:
         if sharp:
@@ -65,8 +75,9 @@ def _argument(extreme: Extreme, t: Term) -> list[Part]:
 def extrema_document(record: Extremes, options: Options) -> Document:
     doc = Document("Infimum and supremum", record.box, options.names)
     f, t, judgement = doc.fresh("f", "F"), doc.fresh("t", "s"), record.judgement
-    scope = [" for ", series(memberships(record.box))] if record.box else []
-    doc.say("Let {}{}.", Shown(chain(f, "=", record.f)), scope)
+    name = call(f, listing(map(var, record.box)))
+    scope = ["For ", series(memberships(record.box)), ", let"] if record.box else "Let"
+    doc.say("{} {}.", scope, Shown(chain(name, "=", record.f)))
     with doc.binding({T: t}):
         define(doc, record.f)
     defined = judgement.findings[0]
@@ -77,10 +88,7 @@ def extrema_document(record: Extremes, options: Options) -> Document:
     if not judgement.verdict:
         doc.say("{} {}", Strong("Not settled."), Prose(doc, {}).sentence(judgement.reason))
     count = options.digits or record.digits
-    for word, operator, extreme in (
-        ("Infimum.", r"\inf", record.infimum),
-        ("Supremum.", r"\sup", record.supremum),
-    ):
-        value = _value(doc, symbol(f"{operator} {f.value}"), extreme, count)
-        doc.say("{} We have {}.{}", Strong(word), Shown(value), _argument(extreme, t))
+    for word, extreme in (("Infimum.", record.infimum), ("Supremum.", record.supremum)):
+        value = Shown(_value(f, extreme, count))
+        doc.say("{} We have {}.{}", Strong(word), value, _argument(extreme, t))
     return doc

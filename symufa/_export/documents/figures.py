@@ -36,7 +36,8 @@ def rounded(constant: Term, count: int) -> Term | None:
 
 def number_of(figures: Term) -> Term | None:
     """The rational that `rounded` wrote, unless its exponent is large."""
-    read = read_decimal(factors(figures)[-1].value, 400)
+    size = factors(figures)[-1]
+    read = read_decimal(size.value, 400) if size.op == "digits" else None
     return read and num(-read[0] if figures.op == "mul" else read[0])
 
 

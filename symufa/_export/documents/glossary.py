@@ -1,6 +1,6 @@
 """What the less familiar functions in a document are."""
 
-from symufa._export.documents.document import Document, Shown, series
+from symufa._export.documents.document import Document, Shown, phrase, series
 from symufa._export.documents.notation import chain, symbol
 from symufa._terms.catalogue import ACTIVATIONS
 from symufa._terms.term import T, Term, make, subterms
@@ -18,10 +18,11 @@ def define(doc: Document, *terms: Term) -> None:
     used = dict.fromkeys(node.op for node in subterms(*terms))
     if activations := [chain(make(op, T), "=", definition(op)) for op in used if op in ACTIVATIONS]:
         doc.say("Here {}.", Shown(*activations) if activations[1:] else activations)
-    if special := [
-        [symbol(_SPECIAL[op][0]), f" is {_SPECIAL[op][1]}"] for op in used if op in _SPECIAL
-    ]:
-        doc.say("Here {}.", series(special))
+    special = [_SPECIAL[op] for op in used if op in _SPECIAL]
+    if special:
+        doc.say(
+            "Here {}.", series([phrase("{} is {}", symbol(tex), what) for tex, what in special])
+        )
 
 
 def spelled_out(name: Term, function: Term) -> tuple[Term, list[Term]]:

@@ -39,9 +39,9 @@ def _continuous(judgement: Judgement, subject: str) -> list[Part]:
         for theorem in _theorems(judgement)
         for node in subterms(theorem.statement.term)  # type: ignore[attr-defined]
     )
-    where = "at which it is continuous" if jumps else "in its domain"
-    kind = "functions" if jumps else "continuous functions"
-    return [f"{subject} composed of {kind}, each applied only to values {where}."]
+    if jumps:
+        return [f"{subject} made of continuous pieces, with no jump between them."]
+    return [f"{subject} composed of continuous functions, each applied only inside its domain."]
 
 
 def _between(name: Term, bounds: Interval) -> Term | None:
@@ -54,7 +54,7 @@ def _between(name: Term, bounds: Interval) -> Term | None:
 def _nonzero(setting: Setting, judgement: Judgement) -> list[Part]:
     solution, alpha = setting.solution, setting.alpha
     bounds = outward(solution.alpha, solution.problem.box)
-    core = Interval(*(end and unfold(end) for end in bounds[:2]))
+    core = Interval(bounds.low and unfold(bounds.low), bounds.high and unfold(bounds.high))
     if contains(core, ZERO) is False and (between := _between(alpha, bounds)):
         return phrase("Interval arithmetic gives {}.", between)
     theorem = next(t for t in _theorems(judgement) if isinstance(t.statement, Sign))
@@ -87,14 +87,24 @@ def _in_image(setting: Setting, j: int, theorem: Theorem | None) -> list[Part]:
     signs = [p for p in theorem.premises if isinstance(p.statement, Sign)]
     signs = [p for p in signs if p.statement.term.variables & statement.term.variables]  # type: ignore[attr-defined]
     how = [", ", series(list(dict.fromkeys(map(summary, signs))))] if signs else []
-    below, above = theorem.arguments
-    if isinstance(below, Term) and isinstance(above, Term):
-        low, high = (call(activation.sigma, tidy(place)) for place in (below, above))
-        held = chain(low, "<=", f, "<=", high)
-    else:
-        held = chain(call(f, setting.box), "subset", activation.image)
+    held: list[Term | str] = [f]
+    for side, place in zip((-1, 1), theorem.arguments, strict=True):
+        # A place is a point of the branch, or one of its ends, where σ has a limit.
+        if isinstance(place, Term):
+            link: list[Term | str] = ["<=", call(activation.sigma, tidy(place))]
+        elif image is None:
+            return phrase(
+                "{} lies between two values of {} on {}{}.",
+                f,
+                activation.sigma,
+                activation.branch,
+                how,
+            )
+        else:
+            link = ["<", tidy(end)] if (end := image.end(side)) else []
+        held = [*link[::-1], *held] if side < 0 else [*held, *link]
     words = "We have {}{}; and {} takes all those values, by the intermediate value theorem."
-    return phrase(words, held, how, activation.sigma)
+    return phrase(words, chain(*held), how, activation.sigma)
 
 
 def _is_inside(bounds: Interval, image: Interval) -> bool:

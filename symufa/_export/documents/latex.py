@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from symufa._errors import ExportError
+from symufa._export.documents.measure import size
 from symufa._export.documents.model import (
     Block,
     Display,
@@ -60,9 +61,9 @@ def _character(char: str) -> str:
         return _ESCAPES.get(char, char)
     if char in _TEXT or char in _MATH:
         return f"{{{_TEXT[char]}}}" if char in _TEXT else rf"\ensuremath{{{_MATH[char]}}}"
-    base, *marks = unicodedata.normalize("NFD", char)
-    if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    apart = unicodedata.normalize("NFD", char)
+    if apart[0].isascii() and apart[1:] in _ACCENTS:
+        return rf"\{_ACCENTS[apart[1:]]}{{{apart[0]}}}"
     plain = unicodedata.normalize("NFKC", char)
     if plain != char:
         return "".join(map(_character, plain))
@@ -103,7 +104,9 @@ def _display(rows: Sequence[tuple[str, str]]) -> str:
         return "\n\\[\n  " + " ".join(rows[0]).strip() + "\n\\]\n"
     lines = [f"  {left} &{right}" if left else f"  &{right}" for left, right in rows]
     # Fractions in neighbouring rows would all but touch.
-    gap = " \\\\[0.5ex]\n" if sum("frac" in line for line in lines) > 1 else " \\\\\n"
+    spaced = sum("frac" in line for line in lines) > 1
+    on_one_page = sum(max(size(cell).height for cell in row) for row in rows) < 12
+    gap = f" \\\\{'*' * on_one_page}{'[0.5ex]' * spaced}\n"
     return "\n" + "".join(
         "\\begin{align*}\n" + gap.join(lines[k : k + 4 * _ROWS_AT_ONCE]) + "\n\\end{align*}\n"
         for k in range(0, len(lines), 4 * _ROWS_AT_ONCE)

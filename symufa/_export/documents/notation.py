@@ -53,8 +53,13 @@ def remarked(formula: Term, words: str, condition: Term | None = None) -> Term:
 
 def digits(text: str) -> Term:
     """A number written as "-1.50e-7", with every digit kept."""
-    body = make("digits", value=text.lstrip("+-"))
-    return make("mul", MINUS_ONE, body) if text.startswith("-") else body
+    size = text.lstrip("+-")
+    mantissa, _, exponent = size.partition("e")
+    parts = [make("digits", value=size)]
+    if len(exponent) > 12:  # As a term of its own, an exponent can be named and broken.
+        parts = [make("digits", value=mantissa), make("pow", num(10), num(fmpz(exponent)))]
+    parts = [MINUS_ONE] * text.startswith("-") + parts
+    return make("mul", *parts) if parts[1:] else parts[0]
 
 
 def infinity(sign: int) -> Term:

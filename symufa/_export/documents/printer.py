@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symufa._export.documents.measure import width
 from symufa._export.documents.notation import SIGNS
-from symufa._export.documents.spelling import looks, spell
+from symufa._export.documents.spelling import is_compound, looks, spell
 from symufa._terms.term import (
     HALF,
     MINUS_ONE,
@@ -41,7 +41,6 @@ _FUNCTIONS = {name: "\\" + name for name in _BUILT_IN} | {
 _POWER_ON_NAME = (*_BUILT_IN[:9], "log")
 _FENCES = {"abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor ")}
 _SIMPLE_FACTORS = ("num", "decimal", "digits", "var", "pi", "symbol")
-_WORD = re.compile(r"\\mathrm|\\text")
 
 
 class Set(NamedTuple):
@@ -216,7 +215,9 @@ class Printer:
             name = f"{_FUNCTIONS[base.op]}^{{{raised}}}"
             return Set(self._applied(name, self.tex(base.args[0], style)), _POWER)
         tex = self._inside(base, style, _ATOM)
-        if base.op == "cbrt" or (base.op in ("var", "symbol") and re.search(r"[\^']", tex)):
+        raised_already = base.op in ("var", "symbol") and re.search(r"[\^']", tex)
+        apart = base.op == "var" and is_compound(tex) and not tex.startswith((r"\mathrm", "("))
+        if base.op == "cbrt" or raised_already or apart:
             tex = fenced(tex)
         return Set(f"{tex}^{{{raised}}}", _POWER)
 
@@ -248,10 +249,7 @@ class Printer:
 
     def _is_word(self, part: Term) -> bool:
         base = part.args[0] if part.op in ("pow", "varpow") and part.args[1] is not HALF else part
-        if base.op != "var":
-            return False
-        stem = re.split(r"[_^]\{", self.tex(base))[0]
-        return bool(_WORD.search(stem)) or len(re.sub(r"\\[A-Za-z]+|\W", "", stem)) > 1
+        return base.op == "var" and is_compound(self.tex(base))
 
     def _fraction(self, node: Term, style: int) -> Set:
         negative, above, below = as_fraction(node)

@@ -24,7 +24,7 @@ from symufa._kernel.theorem import Theorem
 from symufa._terms.box import POINT, Box
 from symufa._terms.term import subterms
 
-_END = [" ", Math(r"\square")]
+_END: Part = [" ", Math(r"\square")]
 _MOST_STEPS = 10
 _OBVIOUS = 7  # subterms, of a statement that one enclosure settles
 

@@ -11,7 +11,7 @@ from symufa._errors import InputError
 from symufa._export.documents.document import Document, Part
 from symufa._export.documents.notation import call, chain, digits, exchanged, span, symbol
 from symufa._export.documents.printer import function_name
-from symufa._export.documents.spelling import spell
+from symufa._export.documents.spelling import spell, upright
 from symufa._limits import TooLarge
 from symufa._terms.box import Interval
 from symufa._terms.parser import Parser, parse_formula
@@ -25,14 +25,20 @@ _CUT_NUMBER = re.compile(r"(-?[0-9.]+)…(e-?[0-9]+)?")
 _NUMBER = re.compile(r"-?[0-9]*\.[0-9]+(?:e-?[0-9]+)?")
 _FUNCTION = re.compile("a?(sin|cos|tan)h?|erf(c|inv)?|W")
 _LETTER = re.compile(r"(?<![\w.'’])[b-df-z](?![\w.(])")
+_NAME = re.compile("[a-z][a-z_]{1,15}")
 _WORDS = ("a", "A", "I", "e", "true", "false", "True", "False")
+
+
+def _depth(text: str) -> int:
+    """How many brackets it leaves open."""
+    return sum((char in "([") - (char in ")]") for char in text)
 
 
 def _stretches(text: str) -> Iterator[str]:
     """The text cut at the spaces that are neither inside brackets nor beside an operator."""
     words, depth, start = text.split(" "), 0, 0
     for k, word in enumerate(words, 1):
-        depth = max(0, depth + sum((char in "([") - (char in ")]") for char in word))
+        depth = max(0, depth + _depth(word))
         if k == len(words) or not (depth or word in _OPERATORS or words[k] in _OPERATORS):
             yield " ".join(words[start:k])
             start = k
@@ -75,8 +81,18 @@ class Prose:
         return [stretch]
 
     def _statement(self, text: str) -> Term | Interval | None:
-        pieces = _RELATION.split(text)
-        sides = [self._side(piece) for piece in pieces[::2]]
+        pieces = [""]
+        for k, piece in enumerate(_RELATION.split(text)):
+            if k % 2 and not _depth(pieces[-1]):
+                pieces += [piece, ""]
+            else:
+                pieces[-1] += f" {piece} " if k % 2 else piece
+        # In "bias = 1" and "g = tanh", a word stands for itself.
+        sides = [
+            self._side(piece)
+            or (symbol(upright(piece)) if pieces[1:] and _NAME.fullmatch(piece) else None)
+            for piece in pieces[::2]
+        ]
         if None in sides:
             return None
         parts: list[Term | Interval | str] = [_SIGNS.get(piece, piece) for piece in pieces]

@@ -137,6 +137,18 @@ def _from_end(step: Theorem) -> Reason:
     return ["since ", MARGIN, first, derivative, _by([slope])]
 
 
+def _contact(step: Theorem) -> Reason:
+    side, vanishing, order, _ = step.arguments
+    ((name, interval),) = _goal(step).box.items()
+    end = chain(var(name), "=", tidy(interval.end(side) or infinity(side)))
+    taylor = f"Taylor bounds of order {order} about "
+    if not vanishing:
+        return ["by ", taylor, end]
+    derivatives = {1: " is", 2: " and its derivative are"}
+    verb = derivatives.get(vanishing, f" and its first {vanishing - 1} derivatives are")
+    return ["since ", MARGIN, verb, " 0 at ", end, ", and ", taylor, "that point give it its sign"]
+
+
 def _concave(step: Theorem) -> Reason:
     bend, *ends = _signs(step)
     shape = ["since ", MARGIN, " is concave in ", var(step.arguments[0]), _by([bend], " (by ", ")")]
@@ -198,7 +210,7 @@ def _resolve(step: Theorem) -> Reason:
 
 def _slope(step: Theorem) -> Reason:
     flat = ", and it is analytic and not constant" * bool(step.arguments[0])
-    return ["since its derivative keeps one sign", _by(_signs(step)[-1:]), flat]
+    return ["since its derivative keeps one sign", _by(_signs(step)[-1:], " (by ", ")"), flat]
 
 
 def _from(before: str, after: str = "", first: int = 0) -> Callable[[Theorem], Reason]:
@@ -213,6 +225,8 @@ def _since(words: str) -> Callable[[Theorem], Reason]:
 
 _REASONS: dict[str, Callable[[Theorem], Reason]] = dict.fromkeys(_CUTS, _cuts) | {
     "from_end": _from_end,
+    "contact": _contact,
+    "periodic": _from("by periodicity and "),
     "concave": _concave,
     "convex": _convex,
     "product": _product,

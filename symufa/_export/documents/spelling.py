@@ -134,9 +134,28 @@ def chosen(text: str) -> str:
             return upright(text)
         if tex and not tokens:
             # The printer takes a symbol for one factor, so a sum must not pass for one.
-            outside = re.sub(r"[_^]\{[^{}]*\}", "", tex)
+            outside = _without_scripts(tex)
             return f"({tex})" if re.search(r"[-+*,]|\\pm", outside.replace(r"\,", "")) else tex
     return upright(text)
+
+
+def _without_scripts(tex: str) -> str:
+    line, depth = "", 0
+    for token in re.findall(r"\\.|[_^]\{|.", tex):
+        if depth:
+            depth += token.endswith("{") * (token != r"\{") - (token == "}")
+        elif token in ("_{", "^{"):
+            depth = 1
+        else:
+            line += token
+    return line
+
+
+def is_compound(tex: str) -> bool:
+    """Whether a symbol has several letters on its line, and so could pass for a product."""
+    line = _without_scripts(tex)
+    tokens = re.findall(r"\\[A-Za-z]+|\w", line)
+    return sum(token not in (*_WRAPPERS, r"\text") for token in tokens) > 1
 
 
 def looks(tex: str) -> str:

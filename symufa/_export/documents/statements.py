@@ -141,8 +141,8 @@ def stated(statement: Statement, usual: Box) -> list[Part]:
             words = f"{{}} is continuous and strictly {DIRECTIONS[direction]} in {{}}{{}}"
             return phrase(words, term, T, where)
         case Covered(sigma=sigma, branch=branch):
-            target = phrase("{} takes for {}", tidy(sigma), chain(T, "in", branch))
-            return phrase("the values of {}{} are among those that {}", term, where, target)
+            words = "Each value of {}{} is a value of {} for some {}"
+            return phrase(words, term, where, tidy(sigma), chain(T, "in", branch))
         case Tends(name=name, side=side, value=value):
             end = statement.box[name].end(side) or infinity(side)
             limit = tidy(value) if isinstance(value, Term) else infinity(value)

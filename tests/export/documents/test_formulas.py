@@ -83,7 +83,9 @@ LONG = [
 def test_breaks_and_names_keep_the_meaning(point):
     named = 0
     for text in [*formulas(40, (4, 5, 6)), *LONG]:
-        displays = re.findall(r"\$\$\n(.*?)\n\$\$", document_of(read(text)).render("markdown"), re.S)
+        displays = re.findall(
+            r"\$\$\n(.*?)\n\$\$", document_of(read(text)).render("markdown"), re.S
+        )
         rows = re.sub(r"\\(begin|end)\{aligned\}", "", "\n".join(displays))
         parts = re.split(r"^(f|u_\{\d+\}) &?=", rows, flags=re.MULTILINE)[1:]
         values = {n: tex.rstrip("\\ \n.,") for n, tex in zip(parts[::2], parts[1::2], strict=True)}
