@@ -48,11 +48,16 @@ _ROUNDED = ("exp", "ln", "sin", "cos", "atan")
 _NATIVE = (*_ROUNDED, "sqrt", "Rabs", "floor")
 _SPARE_BITS, _SPARE_DEPTH = 24, 8
 _FLOAT_BITS = 30  # of 53; the tactic's elementary functions lose some
+_MOST_NODES = 4000
 _Cell = dict[str, Span]
 
 
 class _Fails(Exception):
     """The tactic's bound on this piece may be useless."""
+
+
+class _Stalls(Exception):
+    """With i_prec, the tactic adds numbers by lining up their bits, which may not end."""
 
 
 def foreign(term: Term) -> list[Term]:
@@ -125,8 +130,8 @@ class _Rehearsal:
         self.cost = len(self.nodes) * (1 if bits is None else bits // 8)
         with precision(self.bits):
             self.error = arb(2) ** -(bits or _FLOAT_BITS)
-            self.huge = arb(2) ** (900 if bits is None else 1 << 22)
-            self.tiny = 1 / self.huge
+            self.huge = arb(2) ** (900 if bits is None else 30_000)
+            self.tiny, self.least = 1 / self.huge, self.huge**-4
         self.constants: dict[Term, Span] = {}
 
     def span(self, cell: _Cell) -> Span:
@@ -157,14 +162,19 @@ class _Rehearsal:
 
     def _rounded(self, node: Term, span: Span, args: list[Span]) -> Span:
         low, high, level = span
-        if level < DEFINED or any(e.is_finite() and abs(e) > self.huge for e in (low, high)):
+        sizes = [abs(end) for end in (low, high) if end.is_finite() and not end.is_zero()]
+        far = node.op == "exp" and any(e.is_finite() and abs(e) > 20_000 for e in args[0][:2])
+        if not self.floats and (far or any(not self.least < x < self.huge for x in sizes)):
+            raise _Stalls
+        if level < DEFINED or any(size > self.huge for size in sizes):
             raise _Fails
         relative, absolute = self.error, self.tiny
         if node.op in ("log", "atan"):
             absolute = relative
         elif node.op in ("sin", "cos"):
             size = greatest(-args[0][0], args[0][1])
-            absolute = relative * (1 + size**2 / 64) if size.is_finite() else relative
+            whole = args[0][1] - args[0][0] > 8 or not size.is_finite()  # Then it is [-1, 1].
+            absolute = relative if whole else relative * (1 + size**2 / 64)
         elif node.op == "group" or not (self.floats or node.op == "exp"):
             return span  # With i_prec, arithmetic is rounded correctly.
         low, high = low - abs(low) * relative - absolute, high + abs(high) * relative + absolute
@@ -214,6 +224,8 @@ def _depth(
             done = holds(cell)
         except _Fails:
             done = False
+        except _Stalls:
+            return None, tried
         if not done:
             if depth >= deepest * len(names):
                 return None, tried
@@ -224,13 +236,12 @@ def _depth(
     return None, most
 
 
-def _repeated(term: Term) -> set[str]:
-    """The variables that occur more than once, which is what makes plain bounds loose."""
+def _occurrences(term: Term) -> dict[Term, int]:
     paths = dict.fromkeys(nodes := subterms(term), 0) | {term: 1}
     for node in reversed(nodes):
         for arg in node.args:
             paths[arg] += paths[node]
-    return {node.value for node in nodes if node.op == "var" and paths[node] > 1}
+    return paths
 
 
 def interval_tactic(term: Term, strict: bool, box: Box, pieces: int, budget: Budget) -> str | None:
@@ -240,7 +251,11 @@ def interval_tactic(term: Term, strict: bool, box: Box, pieces: int, budget: Bud
     """
     lowered = _lowered(term)
     free = [name for name in box if name in term.variables and not box[name].is_point]
-    repeated = [name for name in free if name in _repeated(lowered)]
+    counts = _occurrences(lowered)
+    if sum(counts.values()) > _MOST_NODES:  # Coq writes out each copy of a shared part.
+        return None
+    # Plain bounds are loose mainly in the variables that occur more than once.
+    repeated = [name for name in free if counts[var(name)] > 1]
     splits = [repeated, free] if repeated and repeated != free else [free]
     plans: list[tuple[int | None, int, list[str], int]] = [(None, 0, [], 1), (40, 0, [], 1)]
     if pieces > 1:

@@ -18,6 +18,7 @@ from symufa._terms.term import (
     MINUS_ONE,
     ONE,
     PI,
+    SWITCHES,
     ZERO,
     Term,
     add,
@@ -54,6 +55,7 @@ _SLOPES: dict[str, tuple[str, Callable[[Term, Term], Term] | None]] = {
     "erfc": ("erfc_slope", lambda u, h: -_gaussian(u)),
     "real_power": ("real_power_slope", None),
 }
+_KINKS = ("Rabs", "Rmin", "Rmax")
 # function -> argument -> the value there, and its lemma
 _VALUES: dict[str, dict[Term, tuple[Term, str]]] = {
     "exp": {ZERO: (ONE, "exp_0")},
@@ -72,30 +74,31 @@ def _functions(term: Term, name: str) -> list[tuple[str, Term]]:
     return [(function[0], node) for function, node in named if function]
 
 
-def rough_part(term: Term, name: str) -> Term | None:
-    """A subterm that `differentiation` has no rule for."""
-    return next((node for h, node in _functions(term, name) if h not in _SLOPES), None)
+def rough_part(term: Term, name: str) -> str | None:
+    """A function in the term that the tactic `continuously` has no rule for."""
+    return next((h for h, _ in _functions(term, name) if h not in (*_SLOPES, *_KINKS)), None)
 
 
 def smoothness(term: Term, name: str) -> list[Atom]:
-    """What `differentiation` must find among the hypotheses."""
+    """What the tactics `differentiate` and `continuously` must find among the hypotheses."""
     atoms = []
     for node in subterms(term):
-        if name in node.variables and node.args:
+        if name in node.variables and node.args and node.op not in SWITCHES:
             below = divisor(node)
             atoms += [Atom(below, "!=")] if below else [guard.atom for guard in strict_guards(node)]
     return list(dict.fromkeys(atoms))
 
 
-def differentiation(term: Term, name: str) -> str:
-    """A tactic for the goal `derivable_pt_lim (fun name => term) _ ?slope`."""
-    rules = {h: _SLOPES[h][0] for h, _ in _functions(term, name)} | {"Rinv": "inverse_slope"}
+def known_slopes(term: Term, name: str) -> str:
+    """The argument of those tactics: a lemma for each function in the term."""
+    rules = {h: _SLOPES[h][0] for h, _ in _functions(term, name) if h not in _KINKS}
+    rules["Rinv"] = "inverse_slope"
     known = " | ".join(f"{h} => apply {lemma}" for h, lemma in rules.items())
-    return f"differentiate ltac:(fun h => lazymatch h with {known} end)"
+    return f"ltac:(fun h => lazymatch h with {known} end)"
 
 
 def slope(term: Term, name: str) -> Term | None:
-    """What `differentiation` finds, up to multiplying out; None where that is not predicted."""
+    """What `differentiate` finds, up to multiplying out; None where that is not predicted."""
     slopes: dict[Term, Term] = {}
     for node in subterms(term):
         if name not in node.variables:

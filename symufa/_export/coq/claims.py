@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symufa._errors import ExportError
-from symufa._export.coq.definedness import conditions, state_defined, stated
+from symufa._export.coq.definedness import conditions, is_needed, state_defined, stated
 from symufa._export.coq.prover import Prover, comparisons, search
 from symufa._export.coq.region import Region, as_positive, inside
 from symufa._export.coq.script import Script, slender
@@ -43,9 +43,7 @@ def write_claim(claim: Claim) -> str:
 def _failures(claim: Claim, sides: list[Term]) -> Iterator[list[Atom]]:
     """The ways in which the claim can fail at a point, each as atoms that then hold."""
     for guard in conditions(*sides):
-        # For an exponent such as sqrt(4), the condition that is stated is more than is needed.
-        if guard.node.op != "pow" or guard.node.args[1].op == "num":
-            yield [*guard.when, guard.atom.opposite()]
+        yield [*guard.when, guard.atom.opposite()]
     for left, relation, right in zip(sides, claim.relations, sides[1:], strict=False):
         yield [Atom(group(left) - group(right), relation).opposite()]
 
@@ -59,11 +57,12 @@ def _state_counterexample(
         raise ExportError("Coq needs a counterexample in closed form, and this one has none")
     place = [a for name, side in claim.box.items() for a in inside(group(point[var(name)]), side)]
     needs = conditions(*sides)
-    sound = all(g.node.op != "pow" or g.node.args[1].op == "num" for g in needs)
-    whole = " /\\ ".join([*map(stated, needs if sound else ()), *parts])
+    if not all(map(is_needed, needs)):
+        raise ExportError("Coq's real powers can't state where one with this exponent is undefined")
+    whole = " /\\ ".join([*map(stated, needs), *parts])
 
     def attempt(prover: Prover) -> Script | None:
-        for atoms in _failures(claim, sides) if sound or not needs else ():
+        for atoms in _failures(claim, sides):
             there = [atom._replace(term=graft(atom.term, point)) for atom in atoms]
             split = [b for a in there for b in (as_positive(a) if a.relation == "==" else [a])]
             if script := prover.after([*place, *split], Region(POINT)):

@@ -11,8 +11,15 @@ from symufa._export.coq.source import Source
 from symufa._export.coq.syntax import plain, proposition
 from symufa._terms.box import Box
 from symufa._terms.domain import Atom, Guard, guards
-from symufa._terms.term import Term
+from symufa._terms.term import PI, Term, make
 from symufa._terms.text import brief
+
+
+def is_needed(guard: Guard) -> bool:
+    """Whether a guard of `conditions` fails only where the term is undefined."""
+    if guard.node.op != "pow" or (p := guard.node.args[1]).op == "num":
+        return True
+    return bool(numeric_sign(make("sin", PI * plain(p))))
 
 
 def conditions(*terms: Term) -> list[Guard]:

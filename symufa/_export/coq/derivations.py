@@ -6,7 +6,7 @@ from symufa._derivation.record import Solution
 from symufa._errors import ExportError
 from symufa._export.coq.closed import inverse_of
 from symufa._export.coq.definedness import state_defined
-from symufa._export.coq.existence import bracket, differentiable
+from symufa._export.coq.existence import bracket, continuous
 from symufa._export.coq.prover import Prover, comparisons
 from symufa._export.coq.region import Region
 from symufa._export.coq.script import Script, asserted, braced, conjoined
@@ -19,6 +19,7 @@ from symufa._terms.text import show
 from symufa._terms.unfold import unfold
 from symufa._verdict import Verdict
 
+_Y = "y"  # No parameter of σ has this name, or the name t.
 _CLOSING = "Written by symufa; coqc checks it."
 
 
@@ -52,10 +53,6 @@ class _Activation:
     def parameters(self) -> Box:
         return self.inversion.parameters.only(self.sigma.variables)
 
-    @property
-    def y(self) -> str:
-        return next(y for k in range(99) if (y := "y" + "'" * k) not in self.parameters)
-
     def of(self, argument: str, suffix: str = "") -> str:
         return calling(self.name + suffix, argument, *variables(self.parameters))
 
@@ -64,15 +61,15 @@ class _Activation:
 
     def state_inverse(self, source: Source) -> Interval | None:
         """Add σ⁻¹ in closed form with its lemmas, if that can be done; return the image."""
-        branch, image, y = self.inversion.branch, self.inversion.image, var(self.y)
+        branch, image, y = self.inversion.branch, self.inversion.image, var(_Y)
         if image is None or not (_written(branch) and _written(image)):
             return None
-        box, rising = self.box(self.y, image), self.inversion.direction > 0
+        box, rising = self.box(_Y, image), self.inversion.direction > 0
         found = inverse_of(Prover(32), self.sigma, branch, y, rising, Region.of(box))
         if found is None:
             return None
         own, name = Source(), f"{self.name}_inverse"
-        own.define(name, [self.y, *self.parameters], found.formula)
+        own.define(name, [_Y, *self.parameters], found.formula)
         try:
             state_defined(
                 own, f"{self.name}_defined", self.name, [self.sigma], self.box("t", branch)
@@ -99,12 +96,16 @@ class _Activation:
         """Add that σ takes each value between those at the ends. Return where `t` is said to be."""
         branch = self.inversion.branch if _written(self.inversion.branch) else ends
         low, high = ends.low or ZERO, ends.high or ZERO
-        box, y, t = self.box("t", ends), text(var(self.y)), text(T)
-        smooth = differentiable(self.sigma, ends, self.parameters)
-        state_defined(source, f"{self.name}_defined", self.name, [self.sigma], box)
+        y, t, defined = text(var(_Y)), text(T), f"{self.name}_defined"
+        smooth = continuous(self.sigma, ends, self.parameters)
+        try:
+            state_defined(source, defined, self.name, [self.sigma], self.box("t", branch))
+        except ExportError:
+            branch = ends
+            state_defined(source, defined, self.name, [self.sigma], self.box("t", ends))
         first, last = (self.of(operand(end)) for end in (low, high)[:: self.inversion.direction])
         links = [(low, "<", high)]
-        if branch is not ends:
+        if branch != ends:
             links += [
                 *_within(low, branch.with_end(1, None, True)),
                 *_within(high, branch.with_end(-1, None, True)),
@@ -122,7 +123,7 @@ class _Activation:
         reached = " /\\ ".join(_parts(membership(t, branch), f"{self.of(t)} = {y}"))
         statement = f"{first} <= {y} <= {last} -> exists {t} : R, {reached}"
         note = f"{self.name} is continuous, so it takes every value between these two."
-        whole = self.box(self.y, Interval(None, None))
+        whole = self.box(_Y, Interval(None, None))
         source.state("Lemma", f"{self.name}_reaches", whole, [statement], script, note)
         return branch
 
@@ -186,7 +187,7 @@ def _state_output(source: Source, index: str, f: Term, sigma: _Activation, box: 
     state_defined(source, f"{name}_defined", name, [f], box)
     nonzero = Source.instance("alpha_nonzero", box)
     ranged = f"pose proof ({Source.instance(f'{name}_range', box)})."
-    branch, given = sigma.inversion.branch, {sigma.y: f"({value})"}
+    branch, given = sigma.inversion.branch, {_Y: f"({value})"}
     if (image := sigma.state_inverse(source)) is not None:
         script: Script = []
         if bounds := membership(value, image):
@@ -195,7 +196,7 @@ def _state_output(source: Source, index: str, f: Term, sigma: _Activation, box: 
             script.append(ranged)
         source.define(f"Theta{index}", box, f"{sigma.of(f'({value})', '_inverse')} / {alpha}")
         product = f"{alpha} * {calling(f'Theta{index}', *args)}"
-        inverted = Source.instance(f"{sigma.name}_inverted", sigma.box(sigma.y, image), **given)
+        inverted = Source.instance(f"{sigma.name}_inverted", sigma.box(_Y, image), **given)
         script += [
             f"unfold Theta{index}.",
             f"rewrite cancel by exact ({nonzero}).",
@@ -214,9 +215,7 @@ def _state_output(source: Source, index: str, f: Term, sigma: _Activation, box: 
     source.state("Lemma", f"{name}_range", box, [f"{first} <= {value} <= {last}"], proof)
     product = f"{alpha} * Theta"
     equation = _parts(membership(product, stated), f"{sigma.of(f'({product})')} = {value}")
-    reaches = Source.instance(
-        f"{sigma.name}_reaches", sigma.box(sigma.y, Interval(None, None)), **given
-    )
+    reaches = Source.instance(f"{sigma.name}_reaches", sigma.box(_Y, Interval(None, None)), **given)
     script = [
         ranged,
         f"destruct ({reaches}) as (preimage & ?); [assumption |].",
@@ -227,6 +226,6 @@ def _state_output(source: Source, index: str, f: Term, sigma: _Activation, box: 
     statement = "exists Theta : R, " + " /\\ ".join(equation)
     source.state("Theorem", f"reconstruction{index}", box, [statement], script)
     notes = [f"Theta{index} is shown to exist at each point; no formula for it is given."]
-    return notes + [f"Coq can't write that branch, so {stated}, a part of it, stands for it."] * (
+    return notes + [f"In the theorem, {stated}, a part of that branch, stands for it."] * (
         stated != branch
     )

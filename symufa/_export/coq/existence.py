@@ -8,12 +8,12 @@ from flint import arb
 from symufa._enclosure.bounds import constant_span, enclose
 from symufa._enclosure.intervals import DEFINED, INF, NINF
 from symufa._errors import ExportError
-from symufa._export.coq.calculus import differentiation, rough_part, smoothness
+from symufa._export.coq.calculus import known_slopes, rough_part, smoothness
 from symufa._export.coq.prover import Prover, out_of_reach, search
 from symufa._export.coq.region import Region
 from symufa._export.coq.script import Script
 from symufa._export.coq.signs import rounded
-from symufa._export.coq.syntax import at, call, is_written
+from symufa._export.coq.syntax import at, is_written
 from symufa._terms.box import Box, Interval
 from symufa._terms.term import ZERO, Term, num, substitute
 from symufa._terms.text import brief
@@ -94,10 +94,9 @@ def bracket(sigma: Term, branch: Interval, direction: int, f: Term, box: Box, na
     return Bracket(ends, found[-1][1], found[1][1])
 
 
-def differentiable(sigma: Term, ends: Interval, parameters: Box) -> Script:
-    """A proof that σ has a derivative at `t` between the ends, and so is continuous."""
-    if (rough := rough_part(sigma, "t")) is not None:
-        function = (call(rough) or ("",))[0]
+def continuous(sigma: Term, ends: Interval, parameters: Box) -> Script:
+    """A proof that σ is continuous at `t` between the ends."""
+    if (function := rough_part(sigma, "t")) is not None:
         raise ExportError(
             f"Coq has no formula for the inverse of σ = {brief(sigma)}, and the export has no "
             f"lemma for the continuity of {function}, which it would take to show that one exists"
@@ -106,9 +105,9 @@ def differentiable(sigma: Term, ends: Interval, parameters: Box) -> Script:
 
     def attempt(prover: Prover) -> Script | None:
         lines = prover.facts(smoothness(sigma, "t"), region)
-        return None if lines is None else [*lines, f"eexists; {differentiation(sigma, 't')}."]
+        return None if lines is None else [*lines, f"continuously {known_slopes(sigma, 't')}."]
 
     script = search(attempt)
     if script is None:
-        raise out_of_reach(f"σ = {brief(sigma)} is differentiable on {ends}", "for σ⁻¹ to exist")
+        raise out_of_reach(f"σ = {brief(sigma)} is continuous on {ends}", "for σ⁻¹ to exist")
     return script

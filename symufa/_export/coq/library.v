@@ -293,19 +293,56 @@ Ltac differentiate known :=
       eapply (derive_chain Ropp u); [differentiate known | apply opposite_slope]
   | |- derivable_pt_lim (fun r => ?h (@?u r)) _ _ =>
       eapply (derive_chain h u); [differentiate known | cbv beta; known h; lra]
-  | |- derivable_pt_lim (fun r => ?h (@?u r) ?c) _ _ =>
-      eapply (derive_chain (fun r => h r c) u); [differentiate known | cbv beta; known h; lra]
   | |- derivable_pt_lim ?h _ _ => known h; lra
   end.
 
+Lemma continuous_by_slope h s a : derivable_pt_lim h s a -> continuity_pt h s.
+Proof. intros. apply derivable_continuous_pt. now exists a. Qed.
+
+Lemma continuous_chain h u s :
+  continuity_pt u s -> continuity_pt h (u s) -> continuity_pt (fun r => h (u r)) s.
+Proof. apply continuity_pt_comp. Qed.
+
+Lemma continuous_as u v s : (forall r, u r = v r) -> continuity_pt v s -> continuity_pt u s.
+Proof. intros same. apply (continuity_pt_locally_ext v u 1); [lra | now intros]. Qed.
+
+(* Proves continuity operation by operation; `known` supplies derivatives of named functions. *)
+Ltac continuously known :=
+  lazymatch goal with
+  | |- continuity_pt (fun _ => ?c) _ => now apply continuity_pt_const
+  | |- continuity_pt (fun r => r) _ => apply derivable_continuous_pt, derivable_pt_id
+  | |- continuity_pt (fun r => @?u r + @?v r) _ =>
+      apply (continuity_pt_plus u v); continuously known
+  | |- continuity_pt (fun r => @?u r - @?v r) _ =>
+      apply (continuity_pt_minus u v); continuously known
+  | |- continuity_pt (fun r => @?u r * @?v r) _ =>
+      apply (continuity_pt_mult u v); continuously known
+  | |- continuity_pt (fun r => @?u r / @?v r) _ =>
+      apply (continuity_pt_mult u (fun r => / v r)); continuously known
+  | |- continuity_pt (fun r => - @?u r) _ => apply (continuity_pt_opp u); continuously known
+  | |- continuity_pt (fun r => @?u r ^ ?n) _ =>
+      apply (continuous_chain (fun r => r ^ n) u);
+      [continuously known | eapply continuous_by_slope, derivable_pt_lim_pow]
+  | |- continuity_pt (fun r => Rabs (@?u r)) _ =>
+      apply (continuous_chain Rabs u); [continuously known | apply Rcontinuity_abs]
+  | |- continuity_pt (fun r => Rmax (@?u r) (@?v r)) _ =>
+      eapply continuous_as; [intros; apply Rmax_by_abs | continuously known]
+  | |- continuity_pt (fun r => Rmin (@?u r) (@?v r)) _ =>
+      eapply continuous_as; [intros; apply Rmin_by_abs | continuously known]
+  | |- continuity_pt (fun r => ?h (@?u r) ?c) _ =>
+      apply (continuous_chain (fun r => h r c) u);
+      [continuously known | cbv beta; eapply continuous_by_slope; known h; lra]
+  | |- continuity_pt (fun r => ?h (@?u r)) _ =>
+      apply (continuous_chain h u);
+      [continuously known | cbv beta; eapply continuous_by_slope; known h; lra]
+  | |- continuity_pt ?h _ => eapply continuous_by_slope; known h; lra
+  end.
+
 Lemma intermediate_value (h : R -> R) a b v :
-  a < b -> (forall s, a <= s <= b -> exists slope, derivable_pt_lim h s slope) ->
+  a < b -> (forall s, a <= s <= b -> continuity_pt h s) ->
   h a <= v <= h b \/ h b <= v <= h a -> exists s, a <= s <= b /\ h s = v.
 Proof.
-  intros order smooth between.
-  assert (joined : forall s, a <= s <= b -> continuity_pt h s).
-  { intros s inside. destruct (smooth s inside) as [slope ?].
-    apply derivable_continuous_pt. now exists slope. }
+  intros order joined between.
   destruct between as [between | between].
   - destruct (Ranalysis5.f_interv_is_interv h a b v order between joined) as [s ?]. now exists s.
   - destruct (Ranalysis5.f_interv_is_interv (fun s => - h s) a b (- v)) as [s ?]; try lra.
@@ -411,4 +448,12 @@ Proof.
   pose proof (real_power_sign v (1 / 3)). pose proof (real_power_sign (- v) (1 / 3)).
   destruct (Rle_dec 0 v);
     [replace (real_power (- v) (1 / 3)) with 0 | replace (real_power v (1 / 3)) with 0]; lra.
+Qed.
+
+Lemma cbrt_solved u v : u = v ^ 3 -> cbrt u = v.
+Proof.
+  intros ->. pose proof (cube_solved _ (v ^ 3) eq_refl) as cubes. set (w := cbrt (v ^ 3)) in *.
+  assert ((w - v) * ((w + v) ^ 2 + w ^ 2 + v ^ 2) = 0) as product by lra. clear cubes.
+  apply Rmult_integral in product as [? | ?]; [lra |].
+  pose proof (pow2_ge_0 (w + v)). assert (w = 0) by nra. assert (v = 0) by nra. lra.
 Qed.

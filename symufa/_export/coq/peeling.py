@@ -93,6 +93,8 @@ def _undo(node: Term, v: Term, sign: Callable[[Term], int]) -> Step | None:
     u = node.args[0]
     if node.op == "pow":
         return _undo_power(node, v, sign(u))
+    if node.op == "cbrt":
+        return Step(u, raised(v, 3), by_lemma("cbrt_solved", u, v))
     if node.op not in _INVERSES:
         return None
     inverse, image = _INVERSES[node.op]

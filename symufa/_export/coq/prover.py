@@ -13,7 +13,7 @@ from symufa._export.coq import rewriting, signs
 from symufa._export.coq.bisection import Budget, foreign, interval_tactic
 from symufa._export.coq.region import Region, positive
 from symufa._export.coq.script import LRA, Script, asserted, conjoined, slender
-from symufa._export.coq.syntax import compared, group, plain, proposition, text
+from symufa._export.coq.syntax import group, plain, proposition
 from symufa._terms.domain import MIRRORED, Atom
 from symufa._terms.term import ZERO, Term
 from symufa._terms.text import brief
@@ -32,7 +32,7 @@ _RULES = (
 _CONTACT = (signs.by_slope, signs.by_halves)
 # Each round allows `interval` more pieces. Limits count work, not time, so that exports repeat.
 _PIECES = (32, 2000, 30_000)
-_OPERATIONS, _GOALS, _DEPTH = 300_000, 400, 40
+_OPERATIONS, _GOALS, _DEPTH, _SENTENCES = 300_000, 400, 40, 600
 
 
 class Prover:
@@ -54,7 +54,8 @@ class Prover:
             self.known[key] = None  # A goal must not rest on itself.
             self.goals -= 1
             self.depth += 1
-            self.known[key] = self._positive(*key)
+            script = self._positive(*key)
+            self.known[key] = script if script and len(script) <= _SENTENCES else None
             self.depth -= 1
         return self.known.get(key)
 

@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from symufa._enclosure.bounds import enclose
 from symufa._enclosure.program import exactly
 from symufa._export.coq.calculus import (
-    differentiation,
+    known_slopes,
     raised,
     slope,
     smoothness,
@@ -256,7 +256,8 @@ def _from_end(
         f"intros {point} ?.",
         f"assert ({membership(point, closed)}) by lra.",
         *smooth,
-        f"eapply derive_as; [{differentiation(moved, s)} | cbv beta; cbn [INR Nat.pred]; lra].",
+        f"eapply derive_as; [differentiate {known_slopes(moved, s)} |].",
+        "cbv beta; cbn [INR Nat.pred]; lra.",
     ]
     return [
         f"destruct (Req_dec {text(x)} {operand(end)}) as [-> | ?]; [lra |].",
