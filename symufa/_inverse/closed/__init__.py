@@ -9,6 +9,7 @@ from symufa._inverse.closed.proving import Proving
 from symufa._inverse.closed.scope import Y
 from symufa._inverse.closed.stretches import stretches
 from symufa._inverse.closed.writing import written
+from symufa._inverse.closed.zeros import exact_zero
 from symufa._inverse.record import ClosedForm, Line
 from symufa._kernel.inversion import Inverts, inverts
 from symufa._kernel.statements import Rejected
@@ -17,7 +18,7 @@ from symufa._terms.box import Box, Interval
 from symufa._terms.term import T, Term, subterms
 from symufa._terms.unfold import unfold
 
-__all__ = ["closed_form", "derivation", "statement", "tidy", "written"]
+__all__ = ["closed_form", "derivation", "exact_zero", "statement", "tidy", "written"]
 
 _GIVING_UP = (OutOfTime, Rejected, Singular, TooLarge, RecursionError)
 

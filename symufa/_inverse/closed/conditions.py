@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symufa._algebra.normal import simplified
+from symufa._inverse.closed.scope import Scope
+from symufa._inverse.closed.stretches import choice, switches
 from symufa._inverse.closed.unknowns import shared
 from symufa._kernel.checks import moved
 from symufa._kernel.statements import Rejected, Sign, Statement
@@ -11,10 +13,20 @@ from symufa._kernel.theorem import Step, Theorem
 from symufa._search.decide import establish
 from symufa._search.prover import closes
 from symufa._terms.box import REALS, Interval
-from symufa._terms.term import ZERO, T, Term, add, factors, replace, subterms, summands, var
+from symufa._terms.term import (
+    ZERO,
+    T,
+    Term,
+    add,
+    factors,
+    replace,
+    subterms,
+    summands,
+    var,
+)
 
 _EFFORT = 400
-_EQUATION_EFFORT = 40  # Algebra settles an equation at once, or hardly ever.
+_EQUATION_EFFORT = 40  # Once its switches are settled, algebra does it at once or hardly ever.
 _ARCS = {"asin": "sin", "acos": "cos", "asinh": "sinh", "acosh": "cosh"}
 _HALF_LINES = Interval(ZERO, None, True, True), Interval(None, ZERO, True, True)
 _NEW = var("_v")
@@ -45,7 +57,9 @@ class SideConditions:
         """A law that the algebra knows of a variable, it may miss for a complicated argument."""
         if theorem := closes(goal, "identity"):
             return theorem
-        if _NEW.value not in goal.box:
+        if "t" in goal.box and _NEW.value not in goal.box:
+            with suppress(Rejected):
+                return self._by_pieces(goal)
             for outer, inner in shared(goal.term):
                 with suppress(Rejected):
                     law = replace(outer, {T: _NEW})
@@ -53,7 +67,19 @@ class SideConditions:
             for part, argument, values in _laws(goal.term):
                 with suppress(Rejected):
                     return self._by_law(goal, part, argument, values)
-        return establish(goal, _EQUATION_EFFORT)
+        return establish(goal, _EFFORT if switches(goal.term) else _EQUATION_EFFORT)
+
+    def _by_pieces(self, goal: Sign) -> Theorem:
+        """Each switch keeps to the piece that it takes at a sample point."""
+        scope, links = Scope(ZERO, goal.box["t"], goal.box), []
+        rest: Statement = goal
+        while isinstance(rest, Sign) and (found := switches(rest.term)):
+            step = Step(rest, "resolve", found[0], choice(scope, found[0]))
+            links.append((step, [self.prove(need) for need in step.needs[:-1]]))
+            rest = step.needs[-1]
+        if not links:
+            raise Rejected("there is no switch")
+        return chained(links, self.prove(rest))
 
     def _by_law(self, goal: Sign, part: Term, argument: Term, values: Interval) -> Theorem:
         """Simplify one summand with a variable for the argument, then the whole."""
@@ -69,6 +95,13 @@ class SideConditions:
             law, "generalise", general - plain, _NEW.value, argument, values
         )
         return self._by(goal, "total", ((law.term, "=="), (rest, "==")))
+
+
+def chained(links: list[tuple[Step, list[Theorem]]], theorem: Theorem) -> Theorem:
+    """Conclude steps of which each needs the next, given their other premises and the last need."""
+    for step, sides in reversed(links):
+        theorem = step.conclude([*sides, theorem])
+    return theorem
 
 
 def _laws(term: Term) -> Iterator[tuple[Term, Term, Interval]]:

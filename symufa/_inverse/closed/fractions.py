@@ -11,7 +11,7 @@ from symufa._algebra.polynomials import UNIT, Monomial, Poly
 from symufa._algebra.quotients import Form, Singular, number
 from symufa._limits import TooLarge, checkpoint
 from symufa._terms.box import POINT
-from symufa._terms.term import ZERO, Term, add, is_integer, make, mul, num, subterms
+from symufa._terms.term import ONE, ZERO, Term, add, is_integer, make, mul, num, subterms
 from symufa._terms.text import as_fraction, show
 
 MOST_DEGREE = 24  # A higher power of a sum is not multiplied out.
@@ -92,7 +92,14 @@ def _power(base: Term, exponent: Term) -> Term:
 @lru_cache(maxsize=4096)
 def _product(m: Monomial) -> Term:
     """Constants first, then letters, then functions, with the exponentials as one."""
-    powers = [(a, num(poly.to_rational(e))) for a, e in m]
+    radicands: dict[Term, Term] = {}  # sqrt(6), not sqrt(2)*sqrt(3)
+    powers = []
+    for a, e in ((a, num(poly.to_rational(e))) for a, e in m):
+        if a.op == "num":
+            radicands[e] = radicands.get(e, ONE) * a
+        else:
+            powers.append((a, e))
+    powers += [(a, e) for e, a in radicands.items()]
     if len(powers) > 1:
         powers.sort(key=lambda item: (bool(item[0].variables), bool(item[0].args), show(item[0])))
     parts = [_power(a, e) for a, e in powers if a.op != "exp"]

@@ -1,6 +1,6 @@
 """From a plan to a theorem: the rules of `_kernel.inversion`, with the prover for the rest."""
 
-from symufa._inverse.closed.conditions import SideConditions
+from symufa._inverse.closed.conditions import SideConditions, chained
 from symufa._inverse.closed.scope import Quartic, Scope, samples
 from symufa._inverse.closed.stretches import Stretch, choice
 from symufa._inverse.closed.writing import written
@@ -87,10 +87,7 @@ class Proving:
                 for key, old in notes.items()
             }
         last = Step(goal, "arrive")
-        theorem = last.conclude([self._side(need) for need in last.needs])
-        for step, sides in reversed(links):
-            theorem = step.conclude([*sides, theorem])
-        return theorem
+        return chained(links, last.conclude([self._side(need) for need in last.needs]))
 
 
 def _is_switch(node: Term) -> bool:

@@ -50,6 +50,7 @@ class Solver:
         self.tries += 1
         nodes = [node for node in subterms(left) if "t" in node.variables]
         poles = {n.args[0] for n in nodes if n.op == "pow" and n.args[1] is MINUS_ONE}
+        poles |= {n for n in nodes if n.op in ("tan", "tanh")}
         if left.op not in ("add", "mul") or len(nodes) > _MOST_NODES or len(poles) > _MOST_POLES:
             return None
         for lines, nearer in self._advances(scope, left, right):

@@ -6,14 +6,14 @@ from itertools import pairwise
 from symufa._algebra.normal import simplified
 from symufa._enclosure.bounds import ZERO_SIGN, signs
 from symufa._inverse.closed.fractions import linear, tidy
-from symufa._inverse.closed.peeling import peel
 from symufa._inverse.closed.scope import Scope, Split, Y
 from symufa._inverse.closed.solving import Solver
+from symufa._inverse.closed.zeros import exact_zero
 from symufa._inverse.record import Line
 from symufa._search.zeros import zeros
 from symufa._terms.box import Box, Interval
 from symufa._terms.domain import evaluated, piece, pieces
-from symufa._terms.term import SWITCHES, ZERO, T, Term, is_integer, num, replace, subterms
+from symufa._terms.term import SWITCHES, T, Term, is_integer, replace, subterms
 
 MOST_STRETCHES = 64
 
@@ -41,6 +41,8 @@ def choice(scope: Scope, node: Term) -> int:
 
 def stretches(sigma: Term, whole: Interval, box: Box) -> list[Stretch] | None:
     """Stretches that cover the interval in rising order; None if one has no formula."""
+    if sum(node.op in SWITCHES for node in subterms(sigma)) > 3 * MOST_STRETCHES:
+        return None
     done: list[Stretch] = []
     pending: list[tuple[Term, Interval, Term | None]] = [(sigma, whole, None)]
     while pending:
@@ -71,9 +73,9 @@ def _smooth(scope: Scope) -> list[Term]:
     for node in subterms(scope.sigma):
         if node.op == "pow" and not is_integer(node.args[1]) and "t" in node.variables:
             normal = simplified(node, scope.box)  # sqrt(t^2) hides a kink.
-            if _switches(normal) and not _switches(node):
+            if switches(normal) and not switches(node):
                 scope.sigma = replace(scope.sigma, {node: normal})
-    while found := _switches(scope.sigma):
+    while found := switches(scope.sigma):
         node = found[0]
         conditions, value = piece(node, choice(scope, node))
         if conditions and node.op != "floor" and (cuts := _zeros(scope, conditions[0].term)):
@@ -82,7 +84,8 @@ def _smooth(scope: Scope) -> list[Term]:
     return []
 
 
-def _switches(term: Term) -> list[Term]:
+def switches(term: Term) -> list[Term]:
+    """The switches that depend on t and are always reached, innermost first."""
     return [node for node in evaluated(term) if node.op in SWITCHES and "t" in node.variables]
 
 
@@ -97,7 +100,7 @@ def _zeros(scope: Scope, term: Term) -> list[Term]:
             found.append(tidy(-line[1] / line[0]))
         elif factor.variables == {"t"}:
             listed = zeros(factor, "t", inside["t"], MOST_STRETCHES) or []
-            found += [_in_closed_form(tidy(term), zero) for zero in listed]
+            found += [exact_zero(term, zero) for zero in listed]
     low, high = scope.stretch[:2]
     found = [
         point
@@ -106,16 +109,3 @@ def _zeros(scope: Scope, term: Term) -> list[Term]:
         and (high is None or scope.sign(high - point) > 0)
     ]
     return sorted(found, key=lambda point: sum(scope.sign(point - other) for other in found))
-
-
-def _in_closed_form(left: Term, zero: Term) -> Term:
-    """The zero of a function that holds t once, such as 2^t - 3, by undoing it; else the `root`."""
-    if zero.op != "root" or left.variables != {"t"}:
-        return zero
-    _, low, high = zero.value
-    right, bracket = ZERO, Interval(num(low), num(high))
-    scope = Scope(left, bracket, Box({"t": bracket}))
-    scope.points = [zero]
-    while left.args and (lines := peel(scope, left, right)):
-        left, right = lines[-1].left, lines[-1].right
-    return right if left is T else zero

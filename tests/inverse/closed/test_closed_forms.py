@@ -6,17 +6,18 @@ from functools import cache
 
 import pytest
 import reference
+from flint import fmpq
 from mpmath import mp
 
 from symufa._api.reading import read_activation
-from symufa._inverse.closed import closed_form, derivation, statement, tidy, written
+from symufa._inverse.closed import closed_form, derivation, exact_zero, statement, tidy, written
 from symufa._kernel.certificate import TermReader, TermWriter
 from symufa._kernel.statements import Monotone, Rejected
 from symufa._limits import time_limit
 from symufa._search.decide import establish
 from symufa._terms.box import POINT, REALS, Box
 from symufa._terms.parser import parse_formula
-from symufa._terms.term import TRUE, ZERO, T, make, num, subterms
+from symufa._terms.term import TRUE, ZERO, T, make, num, root, subterms
 from symufa._terms.text import show
 from symufa._terms.unfold import unfold
 
@@ -111,6 +112,8 @@ OTHERS = [
     ("atan(t + 1) - atan(t)", RIGHT),
     ("max(t, t^3)", LINE),
     ("hardswish(2^t)", "[0, 5]"),
+    ("max(atan(sinh(t)), 3*atan(sinh(t)) + 3/2)", "[-1, 1]"),
+    ("t + " + " + ".join(f"relu(t - {k}/13)" for k in range(12)), LINE),
     ("-softplus(t) - relu(t)", LINE),
     ("t - floor(t)", "[2, 3)"),
     ("t^3 + a*t", LINE, ("a", POSITIVE)),
@@ -225,6 +228,22 @@ def test_steps_are_found_again_for_a_saved_formula():
     assert derivation(*problem, found.expr) == found.steps
     other = parse_formula("-log(1/y - 1)", ["y"])
     assert [line.right for line in derivation(*problem, other)][1:] == [other]
+
+
+@pytest.mark.parametrize(
+    ("text", "near", "closed"),
+    [
+        ("sin(t^2 + 1)", 1.46, True), ("exp(1.702*t) + 1.702*t + 1", -0.75, True),
+        ("t*(2^t - 3)", 1.58, True), ("cos(t) - t", 0.74, False), ("t^3 - 3*t + 1", 0.35, False),
+    ],
+)  # fmt: skip
+def test_exact_zero(text, near, closed):
+    term, hundredths = reference.term(text), round(100 * near)
+    zero = root(term, fmpq(hundredths - 1, 100), fmpq(hundredths + 1, 100))
+    found = exact_zero(term, zero)
+    assert (found is not zero) == closed
+    with mp.workdps(50):
+        assert abs(reference.value(found) - reference.value(zero)) < 1e-40
 
 
 def test_random_compositions():
