@@ -126,8 +126,8 @@ def real_power(exact: fmpq | None, u: Span, p: Span) -> Span:
         elif high < NIL or (high.is_zero() and p[1] < NIL):
             return EMPTY
         level = min(level, CONTINUOUS if positive and low >= NIL else UNKNOWN)
-    if not (positive or p[1] < NIL):
-        return monotone(MONOTONE["exp"], mul(p, monotone(MONOTONE["log"], (low, high, level))))
+    if not (positive or p[1] < NIL) or (low > NIL and p[0] > _FAR):
+        return exponential(mul(p, monotone(MONOTONE["log"], (low, high, level))))
 
     def at(x: arb) -> arb:
         if not x > NIL:

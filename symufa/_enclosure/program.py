@@ -93,11 +93,15 @@ class Program:
             self._constants[key] = registers
         return self._constants[key].copy(), self._steps[module]
 
+    def _watch(self) -> None:
+        if len(self.nodes) > _WATCHED or ctx.prec > _WATCHED:
+            checkpoint()
+
     def _constant_span(self, node: Term, registers: list[Span]) -> Span:
         if not node.args:
             ball = _leaf(node)
             return ANYTHING if ball is None else (down(ball), up(ball), ANALYTIC)
-        checkpoint()
+        self._watch()
         function, args = _operation(node, intervals, _SPANS)
         low, high, level = function(*[registers[self.index[arg]] for arg in args])
         return low, high, ANALYTIC if level >= DEFINED else level
@@ -105,7 +109,7 @@ class Program:
     def _constant_ball(self, node: Term, registers: list[arb | None]) -> arb | None:
         if not node.args:
             return _leaf(node)
-        checkpoint()
+        self._watch()
         function, args = _operation(node, series, series.FUNCTIONS)
         ball = _apply(function, [registers[self.index[arg]] for arg in args])
         if ball is None:  # A constant need not be analytic in its parts: sqrt(0), floor(2).

@@ -16,7 +16,7 @@ from symufa._kernel.statements import (
     Tends,
 )
 from symufa._kernel.theorem import Step, Theorem
-from symufa._limits import OutOfTime
+from symufa._limits import OutOfTime, grace
 from symufa._search.bisection import prove_sign
 from symufa._search.finding import Finding
 from symufa._search.numerals import rounded
@@ -78,7 +78,8 @@ def decide(statement: Statement, effort: int | None = None) -> Finding:
         why, where = stuck.why or "no method applies", stuck.goal or prover.hardest
     except (RecursionError, *DEAD_ENDS):
         why, where = "the formula is past what exact methods can handle", prover.hardest
-    return Finding(statement, None, why + _place(where))
+    with grace(math.inf):
+        return Finding(statement, None, why + _place(where))
 
 
 def _refutation(prover: Prover, statement: Statement, failure: Fails) -> Theorem | None:

@@ -99,6 +99,8 @@ def signed_product(goal: Sign, parts: list[_Part]) -> tuple[tuple[Term, int, str
 
 def _is_progress(parts: list[_Part], term: Term) -> bool:
     varying = [(t, n) for t, n in parts if t.variables]
+    if any(t.op == "add" and not t.variables for t, _ in parts):
+        return True
     return len(varying) != 1 or varying[0][1] != 1 or term.op == "mul"
 
 
