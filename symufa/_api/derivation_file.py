@@ -4,11 +4,12 @@ Loading runs the code of `derive` with the file in place of the search. So each 
 from the problem that the file shows, and the verdicts, reasons and Θ are all made anew.
 """
 
+from dataclasses import replace
 from typing import Any
 
-from symufa._algebra.identities import compare, vanishes
+from symufa._algebra.identities import vanishes
 from symufa._api.derivation_input import read_problem
-from symufa._api.inverse import restore_inversion, save_inversion
+from symufa._api.inverse import restore_interval, restore_inversion, save_interval, save_inversion
 from symufa._api.reading import read_formula, read_interval
 from symufa._api.saved import restore_finding, save_finding
 from symufa._derivation.hypotheses import Assessment
@@ -19,7 +20,6 @@ from symufa._derivation.theta import solved
 from symufa._inverse.record import Inversion
 from symufa._inverse.wording import has_closed_form
 from symufa._kernel.certificate import TermReader, TermWriter
-from symufa._kernel.checks import require_interval
 from symufa._kernel.statements import Rejected, Statement, require
 from symufa._search.finding import Finding
 from symufa._terms.box import Box, Interval
@@ -51,7 +51,7 @@ def save(solution: Solution, terms: TermWriter) -> dict[str, Any]:
             "g": _text(problem.g),
             "delta": list(map(_text, problem.delta)),
             "bias": _text(problem.bias),
-            "branch": list(map(_text, problem.branch)),
+            "branch": [own and save_interval(own, terms) for own in problem.branch],
             "parameters": {name: _text(side) for name, side in problem.parameters.items()},
         },
         "theta": _theta_texts(solution),
@@ -73,7 +73,10 @@ def _save_evidence(evidence: Evidence, known: Evidence, terms: TermWriter) -> di
     for own in known.inversions:
         inversions.pop(_question(own), None)
     return {
-        "pieces": terms.data(evidence.pieces),
+        "pieces": [
+            {"branches": [save_interval(own, terms) for own in branches], "settled": settled}
+            for branches, settled in evidence.pieces
+        ],
         "inversions": [save_inversion(own, terms) for own in inversions.values()],
         "findings": {
             label: save_finding(finding, terms)
@@ -92,7 +95,7 @@ class _File:
 
     def __init__(self, data: Any, known: Evidence, terms: TermReader) -> None:
         self._saved, self._known, self._terms = data["findings"], known.findings, terms
-        self._pieces = terms.value(data["pieces"], tuple[tuple[tuple[Interval, ...], bool], ...])
+        self._pieces = data["pieces"]
         restored = [restore_inversion(own, terms) for own in data["inversions"]]
         self._inversions = {_question(own): own for own in (*known.inversions, *restored)}
 
@@ -112,16 +115,16 @@ class _File:
         return self._inversions[question]
 
     def pieces(self, j: int, sigma: Term, parameters: Box, most: int) -> Pieces:
-        pieces = Pieces(*self._pieces[j])
-        for piece in pieces.branches:
-            require_interval(piece)
-            low, high = piece[:2]
-            require(not (low and high) or compare(low, high) == -1, "a piece of σ is empty")
-        return pieces
+        saved = self._pieces[j]
+        branches = tuple(restore_interval(own, self._terms) for own in saved["branches"])
+        return Pieces(branches, self._terms.value(saved["settled"], bool))
 
 
 def restore(data: dict[str, Any], terms: TermReader) -> Solution:
-    problem = read_problem(**data["problem"])
+    problem = read_problem(**data["problem"] | {"branch": None})
+    pairs = zip(problem.f, data["problem"]["branch"], strict=True)
+    branches = (None if own is None else restore_interval(own, terms) for _, own in pairs)
+    problem = replace(problem, branch=tuple(branches))
     found = Assessment(problem, _File(data, Evidence(), terms))
     outputs, remedies = solved(found), {}
     for key, saved in data["remedies"].items():

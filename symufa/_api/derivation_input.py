@@ -17,7 +17,7 @@ from symufa._derivation.hypotheses import hidden_node
 from symufa._derivation.record import Problem
 from symufa._errors import InputError
 from symufa._terms.box import Box, Interval
-from symufa._terms.term import Term
+from symufa._terms.term import T, Term, make
 from symufa._terms.unfold import unfold
 
 MAX_ENTRIES = 1000  # inputs, or outputs
@@ -84,7 +84,7 @@ def read_problem(
             term = read_activation(value, scope.parameters)
         if label != "g" and "y" in term.variables:
             raise InputError(f"{label}: its inverse is written in y, so rename that parameter")
-        return term
+        return T if term is make("identity", T) else term
 
     # The inputs are known only once every formula that may name one has been read.
     targets, weights = _read_all("f", f, scope.formula), _read_all("delta", delta, scope.formula)

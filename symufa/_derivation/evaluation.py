@@ -33,7 +33,15 @@ class Evaluator:
     def weights(self, point: Point, digits: int) -> list[Enclosure]:
         """Each Θ_j. DomainError: provably one has no value. UndecidedError: that can't be told."""
         self._check(point)
-        return [certify_at(theta, point, digits) for theta in self.theta]
+        found = []
+        for inverted, theta, f in zip(self._solution.inversions, self.theta, self.f, strict=True):
+            try:
+                found.append(certify_at(theta, point, digits))
+            except UndecidedError:  # The root finder may succeed where a closed form is on an edge.
+                if inverted.closed_form is None:
+                    raise
+                found.append(certify_at(numeric_preimage(inverted, f) / self._alpha, point, digits))
+        return found
 
     def outputs(self, point: Point, digits: int) -> list[Enclosure]:
         """Each σ_j(α·Θ_j)."""

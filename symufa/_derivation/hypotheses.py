@@ -9,7 +9,8 @@ from symufa._inverse.record import Inversion
 from symufa._kernel.statements import Continuous, Covered, Defined, Not, Sign, Statement
 from symufa._search.finding import Finding
 from symufa._terms.box import REALS, Box, Interval
-from symufa._terms.term import Term, add, mul, var
+from symufa._terms.domain import evaluated
+from symufa._terms.term import T, Term, add, mul, substitute, var
 from symufa._terms.unfold import apply_to, unfold
 from symufa._verdict import Verdict, joint
 
@@ -32,7 +33,9 @@ def hidden_node(problem: Problem) -> tuple[Term, Term]:
         for x, delta in zip(problem.inputs, problem.delta, strict=True)
     )
     z = add(*weighted, problem.bias)
-    return z, apply_to(problem.g, z)
+    # `apply_to` adds 0·z wherever it does not see z itself, as when z's sum merges with g's.
+    keeps_domain = unfold(z).total or T in evaluated(unfold(problem.g))
+    return z, substitute(problem.g, {"t": z}) if keeps_domain else apply_to(problem.g, z)
 
 
 def is_undefined(finding: Finding) -> bool:

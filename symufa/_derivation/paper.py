@@ -28,7 +28,7 @@ def paper_hypotheses(solution: Solution) -> dict[str, Judgement]:
         )
     (interval,) = problem.inputs.values()
     where, g = f"on {interval_words(interval)}", unfold(problem.g)
-    shares = 3 + 2 * len(problem.f)
+    shares = 3 + 3 * len(problem.f)
 
     def decided(statement: Statement) -> Finding:
         with time_limit(solution.timeout / shares):

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from symufa._algebra.identities import compare
 from symufa._derivation.hypotheses import Assessment, Part
-from symufa._derivation.ranges import Bounds, bounds, magnitude, rounded
+from symufa._derivation.ranges import Bounds, bounds, magnitude
 from symufa._derivation.record import Change
 from symufa._derivation.source import Source
 from symufa._enclosure.bounds import ZERO_SIGN, enclose, signs
@@ -19,6 +19,7 @@ from symufa._inverse.wording import has_closed_form
 from symufa._limits import OutOfTime, checkpoint, time_left, time_limit
 from symufa._search import explain
 from symufa._search.extrema import extremes
+from symufa._search.numerals import round_decimal
 from symufa._search.zeros import zeros
 from symufa._terms.box import POINT, REALS, Box, Interval
 from symufa._terms.term import ONE, ZERO, T, Term, make, num, substitute
@@ -75,7 +76,9 @@ def _biases(found: Assessment) -> Iterator[Proposal]:
     guesses = [fmpq(1), fmpq(-1), fmpq(2), fmpq(-2)]
     for end, side in ((low, 1), (high, -1)):
         if end is not None:
-            guesses += [rounded((side * gap - end).round() + fmpq(0), side, 2) for gap in (1, 4)]
+            guesses += [
+                round_decimal((side * gap - end).round() + fmpq(0), side, 2) for gap in (1, 4)
+            ]
     if low is not None and high is not None and low < high:
         middle, slack = -(low + high) / 2, (high - low) / 20
         guesses.append(_simplest(middle - slack, middle + slack))

@@ -6,6 +6,7 @@ from symufa._enclosure.bounds import side_span
 from symufa._enclosure.intervals import ANALYTIC, NOWHERE, Span
 from symufa._enclosure.program import exactly, flatten
 from symufa._limits import OutOfTime, precision
+from symufa._search.numerals import round_decimal
 from symufa._terms.box import Box
 from symufa._terms.term import Term
 from symufa._terms.text import decimal_text
@@ -57,17 +58,10 @@ def magnitude(number: fmpq) -> fmpq:
     return power
 
 
-def rounded(number: fmpq, side: int, digits: int) -> fmpq:
-    """`number` to so many significant digits: down for a side of -1, up for 1."""
-    if not number:
-        return number
-    unit = magnitude(number) / 10 ** (digits - 1)
-    return ((number / unit).floor() if side < 0 else (number / unit).ceil()) * unit
-
-
 def bounds_text(low: fmpq, high: fmpq, digits: int = 3) -> str:
     """
     >>> bounds_text(fmpq(1, 3), fmpq(2, 3))
     '[0.333, 0.667]'
     """
-    return f"[{decimal_text(rounded(low, -1, digits))}, {decimal_text(rounded(high, 1, digits))}]"
+    ends = round_decimal(low, -1, digits), round_decimal(high, 1, digits)
+    return f"[{', '.join(map(decimal_text, ends))}]"

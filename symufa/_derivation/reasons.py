@@ -6,8 +6,9 @@ from dataclasses import replace
 from symufa._algebra.identities import contains
 from symufa._algebra.normal import simplified
 from symufa._derivation.hypotheses import Assessment, Part, is_undefined
-from symufa._derivation.ranges import bounds, bounds_text, rounded
+from symufa._derivation.ranges import bounds, bounds_text
 from symufa._derivation.record import HYPOTHESES
+from symufa._derivation.theta import readable
 from symufa._errors import Error
 from symufa._inverse.values import certify
 from symufa._inverse.wording import has_closed_form, interval_words
@@ -15,18 +16,19 @@ from symufa._kernel.statements import Covered, OnRegion
 from symufa._limits import OutOfTime, TooLarge, time_limit
 from symufa._search import explain
 from symufa._search.finding import Finding
+from symufa._search.numerals import round_decimal
 from symufa._search.records import Judgement, Witness
 from symufa._terms.box import POINT, REALS, Interval
-from symufa._terms.term import ZERO, Term, num, substitute
+from symufa._terms.term import ZERO, Term, num, substitute, subterms
 from symufa._terms.text import brief
 from symufa._terms.unfold import unfold
 from symufa._verdict import Verdict, joint
 
 _MOST_SENTENCES = 3
 _MOOT = {
-    "f_continuous": "{} has no value somewhere on the box",
+    "f_continuous": "{f} has no value somewhere on the box",
     "hidden_continuous": "α has no value somewhere on the box",
-    "sigma_invertible": "{} has no inverse on the branch",
+    "sigma_invertible": "{sigma} has no inverse on the branch",
 }
 
 
@@ -43,17 +45,17 @@ def _judgement(found: Assessment, key: str) -> Judgement:
     parts = [part for part in parts if part.verdict is verdict]
     if key == "hidden_continuous" and len(parts) > 1:  # α only inherits the trouble of a weight.
         parts = [part for part in parts if part.argument != "alpha"]
-    deciding = [_part(found, key, part) for part in parts]
-    return replace(combined(deciding), findings=findings)
+    judged = combined([_part(found, key, part) for part in parts[:_MOST_SENTENCES]])
+    if (more := len(parts) - _MOST_SENTENCES) > 0:
+        judged = _extended(judged, f"The verdict is the same for {more:,} more.")
+    return replace(judged, findings=findings)
 
 
 def combined(parts: Sequence[Judgement]) -> Judgement:
     """A conjunction, in the words of the parts that decide its verdict."""
     verdict = joint(part.verdict for part in parts)
     deciding = [part for part in parts if part.verdict is verdict]
-    sentences = list(dict.fromkeys(part.reason for part in deciding))
-    if (more := len(sentences) - _MOST_SENTENCES) > 0:
-        sentences[_MOST_SENTENCES:] = [f"The verdict is the same for {more} more."]
+    sentences = dict.fromkeys(part.reason for part in deciding)
     findings = tuple(finding for part in parts for finding in part.findings)
     return Judgement(verdict, " ".join(sentences), deciding[0].witness, findings)
 
@@ -80,15 +82,16 @@ def _name(found: Assessment, part: Part) -> str:
     if part.argument == "delta":
         return f"δ{part.index + 1}" if len(found.problem.delta) > 1 else "δ"
     if part.argument == "alpha":
-        return f"α = {brief(found.alpha, 50)}"
+        short = len(subterms(found.alpha)) < 30
+        return f"α = {brief(readable(found.alpha), 70)}" if short else "α"
     return found.problem.numbered("f" if part.argument == "f" else "σ", part.index)
 
 
 def _part(found: Assessment, key: str, part: Part) -> Judgement:
-    name, problem = _name(found, part), found.problem
     if part.rests_on:
-        subject = problem.numbered("σ", part.index) if part.rests_on == "sigma_invertible" else name
-        return moot(part.rests_on, _MOOT[part.rests_on].format(subject))
+        f, sigma = (found.problem.numbered(symbol, part.index) for symbol in "fσ")
+        return moot(part.rests_on, _MOOT[part.rests_on].format(f=f, sigma=sigma))
+    name = _name(found, part)
     if key == "sigma_invertible":
         return _invertible(found, part)
     if key == "range":
@@ -210,7 +213,7 @@ def _bounds_inside(statement: Covered, image: Interval | None) -> str | None:
         return None
     try:
         for digits in (3, 6):
-            ends = rounded(low, -1, digits), rounded(high, 1, digits)
+            ends = round_decimal(low, -1, digits), round_decimal(high, 1, digits)
             if all(contains(image, num(end)) for end in ends):
                 return bounds_text(low, high, digits)
     except (OutOfTime, TooLarge):

@@ -7,7 +7,7 @@ from symufa._derivation.reasons import judgements
 from symufa._derivation.record import HYPOTHESES, Problem, Remedy, Solution
 from symufa._derivation.remedies import find_remedy, remedy_words
 from symufa._derivation.source import Search
-from symufa._derivation.theta import Output, solved
+from symufa._derivation.theta import Output, readable, solved
 from symufa._limits import time_left, time_limit
 from symufa._verdict import Verdict
 
@@ -51,6 +51,6 @@ def concluded(found: Assessment, outputs: list[Output], remedies: dict[str, Reme
     preimages, theta, steps = zip(*outputs, strict=True)
     evidence = found.evidence()
     return Solution(
-        found.problem, found.z, found.alpha, evidence.inversions, preimages, theta, hypotheses,
-        steps, evidence, remedies,
+        found.problem, found.z, readable(found.alpha), evidence.inversions, preimages, theta,
+        hypotheses, steps, evidence, remedies,
     )  # fmt: skip

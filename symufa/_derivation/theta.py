@@ -63,16 +63,21 @@ def _output(found: Assessment, j: int, alpha: Term) -> Output:
     if (preimage := _cancelled(found, j)) is not None:
         steps = [Line(f"{name} is σ of a value in the branch, so σ⁻¹ cancels σ", plain, preimage)]
     elif closed is not None:
-        preimage = written(_composed(closed.expr, {"y": f}, box))
+        preimage = readable(_composed(closed.expr, {"y": f}, box))
         steps = [*closed.steps, Line(f"Put y = {name}", plain, preimage)]
     else:
         preimage = plain
         words = f"No closed form is known: σ⁻¹({name}) is the root t in the branch of"
         steps = [Line(words, inverted.sigma, f)]
-    theta = written(_shortest(_divided(preimage, alpha), box))
-    steps.append(Line("The hidden node's value is g(z)", var("α"), written(alpha)))
+    theta = readable(_shortest(_divided(preimage, alpha), box))
+    steps.append(Line("The hidden node's value is g(z)", var("α"), readable(alpha)))
     steps.append(Line("Divide by α", var(problem.numbered("Θ", j)), theta))
     return Output(preimage, theta, tuple(steps))
+
+
+def readable(term: Term) -> Term:
+    """The same formula with the same domain, in the order in which a person types it."""
+    return written(term) if len(subterms(term)) <= 4 * _LARGEST else term
 
 
 def numeric_preimage(inverted: Inversion, y: Term) -> Term:
@@ -140,10 +145,12 @@ def _reached_pieces(args: list[Term], box: Box) -> Term:
 
 def _divided(term: Term, divisor: Term) -> Term:
     """The quotient, with no fraction under a bar and no exp under one."""
-    before, after = [], []
+    before: list[Term] = []
+    after: list[Term] = []
+    has_call = any(node.op not in ("num", "var", "add", "mul", "pow") for node in subterms(term))
     for part in factors(divisor):
         if part.op == "exp":
-            before.append(make("exp", -part.args[0]))
+            (before if has_call else after).append(make("exp", -part.args[0]))
         elif part.op == "pow" and part.args[1] is MINUS_ONE:
             before.append(part.args[0])
         else:

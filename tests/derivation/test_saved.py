@@ -82,6 +82,11 @@ def test_a_changed_file_fails_its_check(name, path, value, load):
         load(data)
 
 
+def test_a_branch_with_no_closed_form_may_be_given_again(load):
+    again = symufa.derive("x", "[0, 1]", sigma="gelu", branch=derive("root").branch, timeout=120)
+    assert again and load(json.loads(again.export("json"))).branch == again.branch
+
+
 def test_theta_may_be_written_another_way(load):
     data = json.loads(derive("plain").export("json"))
     data["theta"] = ["(log(2 + sin(x)) - log(2 - sin(x)))/exp(x)"]
