@@ -11,6 +11,7 @@ from symufa._errors import Error
 from symufa._export.documents.notation import digits, tidy
 from symufa._inverse.values import certify
 from symufa._limits import OutOfTime, TooLarge, time_limit
+from symufa._search.numerals import round_decimal
 from symufa._search.points import inside, simplest
 from symufa._search.prover import Stuck
 from symufa._terms.box import POINT, Box, Interval
@@ -61,7 +62,7 @@ def outward(term: Term, box: Box) -> Interval:
     """An interval with short decimal ends that holds each value of a formula on the box."""
     ends = []
     for side, end in zip((-1, 1), ranges.bounds(unfold(term), box), strict=True):
-        short = None if end is None else ranges.rounded(end, side, _BOUND_DIGITS)
+        short = None if end is None else round_decimal(end, side, _BOUND_DIGITS)
         plain = short is not None and len(decimal_text(short)) < 14
         ends.append(make("decimal", value=short) if plain else None)
     return Interval(ends[0], ends[1], ends[0] is None, ends[1] is None)

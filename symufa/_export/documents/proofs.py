@@ -48,7 +48,9 @@ def _is_worth_stating(theorem: Theorem) -> bool:
     plain = bare(theorem).rule in ("enclose", "assumption")
     if is_evident(theorem) or (plain and len(subterms(statement.term)) <= _OBVIOUS):
         return False
-    return is_readable(statement.term) and bool(comparison(statement.term, "<").variables)
+    ends = [end for side in statement.box.values() for end in (side.low, side.high) if end]
+    terms = [statement.term, *ends, *(atom.term for atom in statement.given)]
+    return all(map(is_readable, terms)) and bool(comparison(statement.term, "<").variables)
 
 
 def _plan(goals: list[Theorem]) -> list[Theorem]:
@@ -92,7 +94,8 @@ def tell(doc: Document, theorem: Theorem, box: Box = POINT) -> None:
     goals = [part for part in parts if not isinstance(part.statement, Defined)] or list(parts)
     steps = _plan(goals)
     usual = box if len(box) > 1 else POINT
-    doc.declare(name for step in steps for name in variables_in(step.statement))
+    mentioned = [*steps, *(cited for step in steps for cited in _cited(step))]
+    doc.declare(name for step in mentioned for name in variables_in(step.statement))
     opening: list[Part] = [Strong("Proof.")]
     if any(part is MARGIN for step in steps for part in _leaves(reason(step))):
         opening.append(" By the margin of an inequality we mean its larger side less its smaller.")

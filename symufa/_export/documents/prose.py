@@ -24,7 +24,7 @@ _OWN = re.compile(r"(?<![\w.])([fgzασδΘ][0-9]*)(⁻¹|′|')?(?!\w)(\()?")
 _CUT_NUMBER = re.compile(r"(-?[0-9.]+)…(e-?[0-9]+)?")
 _NUMBER = re.compile(r"-?[0-9]*\.[0-9]+(?:e-?[0-9]+)?")
 _FUNCTION = re.compile("a?(sin|cos|tan)h?|erf(c|inv)?|W")
-_LETTER = re.compile(r"(?<![\w.'’])[b-df-z](?![\w.(])")
+_LETTER = re.compile(r"(?<![\w.'’])[b-df-z](?![\w.(])|θ")
 _NAME = re.compile("[a-z][a-z_]{1,15}")
 _WORDS = ("a", "A", "I", "e", "true", "false", "True", "False")
 

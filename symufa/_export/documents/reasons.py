@@ -190,7 +190,7 @@ def _strip(step: Theorem) -> Reason:
 
 def _generalise(step: Theorem) -> Reason:
     _, name, inner, values = step.arguments
-    if not is_readable(inner):
+    if not all(is_readable(term) for term in (inner, values.low, values.high) if term):
         return [summary(step)]
     change = chain(var(name), "=", tidy(inner), "in", values)
     return ["on putting ", change, ", by ", Cite((step.premises[-1],))]
