@@ -62,6 +62,7 @@ def _leaf(node: Term, _: list[Ball], bits: int) -> Ball:
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **series.FUNCTIONS,
     **{op: getattr(arb, op) for op in ("exp", "log", "sin", "cos", "atan", "tanh", "min", "max")},
+    **{op: getattr(arb, op) for op in ("asin", "acos", "acosh")},
     "abs": abs,
     "cbrt": _cbrt,
     "sign": lambda u: _whole(u.sgn()),

@@ -72,7 +72,8 @@ def candidates(
     >>> [str(piece) for piece in candidates(T + 1 / T, POINT)]
     ['(0, 1]', '[-1, 0)', '[1, oo)', '(-oo, -1]']
     """
-    core, found = unfold(sigma), []
+    core = unfold(sigma)
+    found: list[Interval] = []
     own = parameters.only(core.variables)
     try:
         if establish(Monotone(core, own.with_side("t", within), (), 0), _EFFORT):
@@ -111,7 +112,7 @@ def _in_order(sigma: Term, within: Interval) -> Iterator[Interval]:
     while live := [walk for walk in walks if walk.start is not None]:
         # `start` is how far a walk has come, so the other side is never looked at too early.
         walk = live[-1]
-        if len(live) == 2 and _sure(compare(right.start - origin, origin - left.start)) <= 0:  # type: ignore[operator]
+        if len(live) == 2 and _sure(compare(right.start - origin, origin - left.start)) <= 0:
             walk = right
         if walk.direction():
             yield walk.take()

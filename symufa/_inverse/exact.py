@@ -72,7 +72,7 @@ def settled(term: Term, bits: int) -> Term:
                 changes[node] = value
         if not changes:
             return term
-        term = replace(term, changes)  # type: ignore[arg-type]
+        term = replace(term, changes)
 
 
 def _resolved(node: Term, bits: int) -> Term | None:

@@ -15,7 +15,7 @@ from symufa._inverse.roots import OneToOne, parameter_names
 from symufa._inverse.values import Enclosure, certify_at
 from symufa._inverse.wording import has_closed_form, interval_words, number_words
 from symufa._kernel.statements import Monotone, Tends
-from symufa._limits import OutOfTime, time_left, time_limit
+from symufa._limits import OutOfTime, grace, time_left, time_limit
 from symufa._search import explain
 from symufa._search.decide import decide, establish
 from symufa._search.finding import Finding
@@ -29,6 +29,7 @@ from symufa._terms.unfold import unfold
 from symufa._verdict import Verdict
 
 _REMEDY_SECONDS = 2
+_WORDING_SECONDS = 5  # A verdict that was reached in time needs its reason, which takes a moment.
 
 
 def monotone(sigma: Term, branch: Interval, parameters: Box) -> Monotone:
@@ -84,6 +85,7 @@ def assembled(
     return Inversion(sigma, branch, parameters, judgement, direction, image, tuple(limits))
 
 
+@grace(_WORDING_SECONDS)
 def _judged(
     finding: Finding, branch: Interval, direction: int, image: Interval | None
 ) -> Judgement:
@@ -171,6 +173,3 @@ def preimage_at(found: Inversion, point: Mapping[str, Term], digits: int) -> tup
             formula = unfold(found.closed_form.expr)
             return certify_at(formula, point, digits), formula
     return certify_at(numeric, point, digits), numeric
-
-
-_typable = typable

@@ -11,13 +11,13 @@ from symufa._algebra.normal import simplified
 from symufa._enclosure.program import exactly
 from symufa._errors import DomainError, UndecidedError
 from symufa._inverse.balls import ball_of
-from symufa._inverse.exact import equation_of, sign_of, without_inverses
+from symufa._inverse.exact import equation_of, settled, sign_of, without_inverses
 from symufa._inverse.roots import Equation, OneToOne
 from symufa._inverse.wording import interval_words, number_words
 from symufa._kernel.statements import Monotone, Sign, Statement
 from symufa._limits import OutOfTime, checkpoint, precision, time_limit
 from symufa._terms.box import POINT, REALS, Box, Interval
-from symufa._terms.term import Term, make, num, substitute
+from symufa._terms.term import Term, make, num, replace, substitute, subterms
 
 _SECONDS = 5  # for each proof that an evaluation needs
 
@@ -31,6 +31,16 @@ def resolved(node: Term) -> Term | None:
     if not isinstance(node.value, OneToOne):
         return _only_preimage(sigma, branch, y)
     direction = node.value.direction
+    plain = OneToOne(
+        _settled_parts(sigma),
+        branch._replace(
+            low=branch.low and _settled_parts(branch.low),
+            high=branch.high and _settled_parts(branch.high),
+        ),
+        direction,
+    )
+    if plain != OneToOne(sigma, branch, direction):
+        return make("inverse", y, value=plain)
     values = {side: _at_end(sigma, branch, side) for side in (-1, 1)}
     for side, value in values.items():
         if isinstance(value, Term) and (order := sign_of(y - value)) is not None:
@@ -39,6 +49,16 @@ def resolved(node: Term) -> Term | None:
             if order * direction * side >= 0:
                 raise outside(y, image_between(branch, direction, values), branch)
     return None
+
+
+def _settled_parts(term: Term) -> Term:
+    """The term, with exact values for constants such as asin(sin(π/2)), which have no ball."""
+    changes = {}
+    for node in subterms(term):
+        if node.args and not node.variables:
+            with suppress(DomainError):  # It is in a piece that the branch does not meet.
+                changes[node] = settled(node, 256)
+    return replace(term, {old: new for old, new in changes.items() if new is not old})
 
 
 def _at_end(sigma: Term, branch: Interval, side: int) -> Term | int | None:

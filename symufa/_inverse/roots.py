@@ -86,7 +86,9 @@ class Equation:
         self.guard = 48  # bits that σ is seen to lose, and some to spare
         self.low: Any = None  # exact points of the branch, below and above the root
         self.high: Any = None
-        self.ends = {s: ball_of(end, bits) for s in (-1, 1) if (end := branch.end(s)) is not None}
+        self.ends: dict[int, Any] = {
+            s: ball_of(end, bits) for s in (-1, 1) if (end := branch.end(s)) is not None
+        }
 
     def solve(self) -> Ball:
         """A ball around the root, as narrow as this precision allows; None if none is found."""

@@ -55,6 +55,7 @@ HARD = [
     ("gelu(t)", "(-oo, -1]", -1, "-10^-300"),
     ("1/tanh(t) - 1/t", "(0, oo)", 1, "10^-100"),
     ("sin(t)", "[10^40*pi, 10^40*pi + 1]", 1, "1/2"),
+    ("t + sin(t) + asin(-1)", LINE, 1, "1"),
     ("t^3", "[1, 1 + 10^-100]", 1, "1 + 10^-100"),
 ]
 
@@ -116,6 +117,11 @@ def test_without_monotonicity_only_a_single_preimage_is_given():
 def test_a_jump_or_a_pole_is_no_root(sigma, y):
     with pytest.raises((DomainError, UndecidedError)):
         unproved(sigma, "[0, 1]", y)
+
+
+def test_constants_on_an_edge():
+    found = certify(inverse("t^3 + sqrt(sin(pi))", "[0, asin(sin(pi/2))]", 1, "1/8"), 3)
+    assert found.text(3) == "0.500"
 
 
 def test_a_numeric_inverse_cancels_exactly():
