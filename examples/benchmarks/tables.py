@@ -18,7 +18,7 @@ import sympy
 import symufa
 
 SIZES = (10_000, 100_000)
-SYMPY_ROWS = 1_000
+SYMPY_ROWS = 500
 DIGITS = 17
 
 
@@ -65,9 +65,9 @@ def seconds(job: Callable[[Path], object], path: Path, repeats: int) -> float:
 
 
 def megabytes(path: Path) -> float:
-    """The peak of Python's own allocations."""
+    """The peak of Python's own allocations while it reads and proves."""
     tracemalloc.start()
-    with_symufa(path)
+    prove(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
@@ -82,11 +82,11 @@ def main() -> None:
             if abs(float(ours) / float(theirs) - 1) > 1e-14:
                 raise RuntimeError(f"{ours} differs from {theirs}")
         measures = {
-            "read and prove, s": [seconds(prove, path, 3) for path in paths],
-            "with every weight, s": [seconds(with_symufa, path, 2) for path in paths],
+            "read and prove, s": [seconds(prove, path, 2) for path in paths],
+            "with every weight, s": [seconds(with_symufa, path, 1) for path in paths],
             "peak memory, MB": [megabytes(path) for path in paths],
         }
-        baseline = seconds(with_sympy, paths[0], 2) / SYMPY_ROWS
+        baseline = seconds(with_sympy, paths[0], 1) / SYMPY_ROWS
     print(f"{'rows':22}{SIZES[0]:>10,}{SIZES[1]:>10,}{'growth':>9}")
     for name, (small, large) in measures.items():
         print(f"{name:22}{small:10.2f}{large:10.2f}{large / small:8.1f}x")

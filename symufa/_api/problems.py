@@ -3,9 +3,11 @@
 import os
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import Executor, Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 import symufa
@@ -146,30 +148,33 @@ def outcomes(tasks: Sequence[Task], executor: Executor | None) -> Generator[Outc
         yield from (_written(task, _solve(task)) for task in tasks)
         return
     pending: dict[Future[_Solved], Task] = {}
+    ended: SimpleQueue[Future[_Solved]] = SimpleQueue()
     try:
         for task in tasks:
             try:
-                pending[executor.submit(_solve, _portable(task))] = task
+                future = executor.submit(_solve, _portable(task))
             except Exception as error:
                 yield _failed(task, error)
-            # An executor may block in `submit`, or solve the problem there.
-            yield from _finished(pending, 0)
+                continue
+            pending[future] = task
+            future.add_done_callback(ended.put)
+            while not ended.empty():  # An executor may block in `submit`, or solve it there.
+                yield _collected(pending, ended.get())
         while pending:
-            yield from _finished(pending, 1)  # A wait with no end can't be interrupted on Windows.
+            with suppress(Empty):  # A wait with no end can't be interrupted on Windows.
+                yield _collected(pending, ended.get(timeout=1))
     finally:
         for future in pending:
             future.cancel()
 
 
-def _finished(pending: dict[Future[_Solved], Task], seconds: float) -> Iterator[Outcome]:
-    wait(pending, seconds, FIRST_COMPLETED)
-    for future in [future for future in pending if future.done()]:
-        task = pending.pop(future)
-        try:
-            outcome = _written(task, future.result())
-        except Exception as error:
-            outcome = _failed(task, error)
-        yield outcome
+def _collected(pending: dict[Future[_Solved], Task], future: Future[_Solved]) -> Outcome:
+    task = pending.pop(future)
+    try:
+        solved = future.result()
+    except Exception as error:
+        return _failed(task, error)
+    return _written(task, solved)
 
 
 def run(

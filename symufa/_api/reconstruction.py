@@ -62,6 +62,8 @@ class Theta(Sequence[Any]):
         return getattr, (Reconstruction(self._weights.network), "theta")
 
     def __repr__(self) -> str:
+        if None in self._weights.network.inversions:
+            return f"<the weights of {len(self):,} rows, which time ran out for>"
         rows = [*map(repr, self[:_IN_NOTEBOOK]), *["..."] * (len(self) > _IN_NOTEBOOK)]
         return f"[{', '.join(rows)}]"
 

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -49,6 +50,8 @@ def read_table(
     if not isinstance(sheet, str | None):
         raise InputError("sheet: the name of a sheet is needed")
     wanted = [key for key in (*(left or ()), *(right or ())) if isinstance(key, str)]
+    if isinstance(source, str) and re.search(r"[(^*\n]", source) and not os.path.exists(source):
+        raise InputError(f"samples: there is no file {source!r:.100}; a formula needs a grid")
     if isinstance(source, str | os.PathLike):
         source = read_file(source)
     label = source.name if isinstance(source, File) else "samples"

@@ -138,11 +138,10 @@ def report(result: Any, digits: int = _DIGITS, rows: bool = True) -> Report:
         thetas = [f"θ{j + 1}" for j in outputs] if len(outputs) > 1 else ["θ"]
         shown.row("row", *samples.inputs, *samples.outputs, *thetas)
         for i in range(min(len(samples), _ROWS)):
-            known = (*samples.point(i).values(), *(samples.output(i, j) for j in outputs))
             found = (weight(weights, i, j, digits) for j in outputs)
             shown.row(
                 str(samples.rows[i]),
-                *(sample_text(constant, digits) for constant in known),
+                *(sample_text(cell, digits) for cell in samples.row(i)),
                 *("-" if isinstance(w, str) else w.text(digits) for w in found),
             )
         if len(samples) > _ROWS:

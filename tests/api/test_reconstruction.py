@@ -15,6 +15,10 @@ import sympy
 
 import symufa
 from symufa import CertificateError, DomainError, InputError, UndecidedError, reconstruct
+from symufa._inverse.branches import Candidates
+from symufa._network.tables import checks
+from symufa._terms.box import Interval
+from symufa._terms.term import ZERO
 
 mp = mpmath.mp.clone()
 mp.dps = 120
@@ -194,6 +198,33 @@ def test_a_formula_on_a_grid():
     r = reconstruct(["x/x", "y"], on="[-1, 1]", grid=3)
     assert r.nodes == (18, 9, 18) and r.verdict == "refuted" and "3 of 9 rows" in r.reason
     assert reconstruct("sin(x)", on="[0, pi]", grid=3, sigma="tanh").verdict == "refuted"
+
+
+def test_a_formula_without_a_grid():
+    for options in ({}, {"on": "[0, 1]"}):
+        with pytest.raises(InputError, match="grid"):
+            reconstruct("sin(x)", **options)
+
+
+def test_pieces_that_cannot_be_listed_refute_nothing(tmp_path, monkeypatch):
+    known = Candidates([Interval(ZERO, None, False, True)], settled=False)
+    monkeypatch.setattr(checks, "candidates", lambda *_, **__: known)
+    r = reconstruct([(1, -1)], sigma="t^3")
+    assert r.verdict == reloaded(tmp_path, r).verdict == "unknown" and "name a branch" in r.reason
+
+
+def test_rows_are_checked_one_by_one_where_the_image_is_not_known(tmp_path):
+    def forget(data):
+        data["inversions"][0][0]["limits"] = {}
+
+    assert reloaded(tmp_path, reconstruct(TABLE, sigma="sigmoid"), forget)
+
+    def forge(data):
+        forget(data)
+        data["y"][0][1] = "1"
+
+    with pytest.raises(CertificateError):
+        reloaded(tmp_path, reconstruct(TABLE, sigma="sigmoid"), forge)
 
 
 def test_running_out_of_time(tmp_path):

@@ -2,8 +2,8 @@
 
 from symufa._errors import DomainError, ExportError, UndecidedError
 from symufa._inverse.values import Enclosure, certify
-from symufa._network.tables.reasons import label
-from symufa._network.tables.samples import as_typed
+from symufa._network.tables.cells import Cell
+from symufa._network.tables.samples import as_term, is_decimal
 from symufa._network.tables.weights import Weights
 from symufa._terms.term import Term
 from symufa._terms.text import decimal_text
@@ -24,14 +24,12 @@ def enclosure(constant: Term) -> Enclosure | None:
         return None
 
 
-def sample_text(constant: Term, digits: int) -> str:
+def sample_text(cell: Cell, digits: int) -> str:
     """A finite decimal in full, any other number rounded, and nothing if there is no value."""
-    if constant.op == "num" and constant.value.q == 1:
-        return str(constant.value)
-    if as_typed(constant).op == "decimal":
-        return decimal_text(constant.value)
+    if not isinstance(cell, Term) and is_decimal(cell):
+        return str(cell) if cell.q == 1 else decimal_text(cell)
     try:
-        return certify(constant, digits).text(digits)
+        return certify(as_term(cell), digits).text(digits)
     except (DomainError, UndecidedError):
         return ""
 
@@ -39,7 +37,7 @@ def sample_text(constant: Term, digits: int) -> str:
 def weight(weights: Weights, i: int, j: int, digits: int) -> Enclosure | str:
     """The weight, or the words for why there is none."""
     if (flaw := weights.flaw(i, j)) is not None:
-        return label(weights.network, flaw)
+        return weights.label(flaw)
     try:
         return weights.enclosure(i, j, digits)
     except (DomainError, UndecidedError) as error:

@@ -6,8 +6,9 @@ from symufa._export.documents.notation import call, chain, digits, exchanged, sy
 from symufa._export.documents.prose import Prose
 from symufa._export.formats import Options
 from symufa._export.tables.cells import require_room, sample_text, weight
+from symufa._network.tables.samples import is_decimal
 from symufa._network.tables.weights import Weights
-from symufa._terms.term import T, Term, var
+from symufa._terms.term import T, Term, num, var
 
 MAX_ROWS = 500
 _DIGITS = 10
@@ -81,15 +82,20 @@ def export(weights: Weights, format: str, options: Options, most: int = MAX_ROWS
 def _row(weights: Weights, i: int, count: int) -> list[Part]:
     samples, outputs = weights.samples, range(len(weights.samples.outputs))
     cells: list[Part] = [samples.rows[i]]
-    for constant in (*samples.point(i).values(), *(samples.output(i, j) for j in outputs)):
-        text = sample_text(constant, count)
-        exact = constant.op == "num" and len(str(constant.value)) < _SHORT and len(text) > count
-        cells.append(tidy(constant) if exact else digits(text) if text else "none")
+    for cell in samples.row(i):
+        text = sample_text(cell, count)
+        if not isinstance(cell, Term) and not is_decimal(cell) and len(str(cell)) < _SHORT:
+            cells.append(tidy(num(cell)))
+        else:
+            cells.append(_figures(text) if text else "none")
     for j in outputs:
         found, flaw = weight(weights, i, j, count), weights.flaw(i, j)
         if isinstance(found, str):
             cells.append("none" if flaw and flaw.certain else "not proved")
         else:
-            text = found.text(count)
-            cells.append(digits("0" if text.startswith("0e") else text))
+            cells.append(_figures(found.text(count)))
     return cells
+
+
+def _figures(text: str) -> Term:
+    return digits("0" if text.startswith("0e") else text)

@@ -16,7 +16,7 @@ from symufa._terms.term import substitute, var
 
 _TABLE = '''
 
-# One sample to a line: {columns}.
+# One sample to a line: the inputs, then the weights.
 TABLE = """\\
 {lines}
 """
@@ -110,7 +110,6 @@ def export(weights: Weights, format: str, options: Options) -> str:
     parts = {
         "n": n,
         "m": m,
-        "columns": "the inputs, then the weights",
         "lines": "\n".join(_lines(weights)),
         "inputs": ", ".join(inputs),
         "one": "[0]" * (m == 1),

@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from matplotlib.figure import Figure
-
+from symufa._export.plots.canvas import BLUE, ORANGE, RED, new_figure
 from symufa._export.tables.cells import enclosure, weight
 from symufa._network.tables.weights import Weights
 from symufa._terms.term import Term
@@ -25,26 +24,29 @@ def figure(weights: Weights) -> Any:
     """A column of two panels for each output. With several inputs, rows run along the axis."""
     network, samples = weights.network, weights.samples
     count = min(len(samples.outputs), _MOST_OUTPUTS)
-    drawing = Figure(figsize=(3 + 4 * count, 6), layout="constrained")
-    panels = drawing.subplots(2, count, sharex=True, squeeze=False)
+    drawing, panels = new_figure(count, 2)
     alone = len(samples.inputs) == 1
 
     def along(rows: list[int]) -> list[float]:
         return [_double(*samples.point(i).values()) if alone else samples.rows[i] for i in rows]
 
-    for j, (above, below) in enumerate(zip(*panels, strict=True)):
+    for j, (above, below) in enumerate(zip(panels[:count], panels[count:], strict=True)):
+        below.sharex(above)
         own = [flaw for flaw in network.flaws if flaw.output in (None, j)]
         failed = {i for flaw in own for i in (*flaw.rows, *flaw.earlier)}
         good = _spread([i for i in range(len(samples)) if i not in failed])
         bad = _spread(sorted(failed))
         size = 6 if len(good) < 200 else 2
-        for rows, style, words in ((good, "C0o", "reproduced"), (bad, "C3x", "not proved")):
+        for rows, mark, colour, words in (
+            (good, "o", BLUE, "reproduced"),
+            (bad, "x", RED, "not proved"),
+        ):
             if rows:
                 outputs = [_double(samples.output(i, j)) for i in rows]
-                above.plot(along(rows), outputs, style, markersize=size, label=words)
+                above.plot(along(rows), outputs, mark, color=colour, markersize=size, label=words)
         found = (weight(weights, i, j, 6) for i in good)
         thetas = [math.nan if isinstance(own, str) else float(own) for own in found]
-        below.plot(along(good), thetas, "C1o", markersize=size)
+        below.plot(along(good), thetas, "o", color=ORANGE, markersize=size)
         above.set_ylabel(samples.outputs[j][:60], parse_math=False)
         below.set_ylabel("θ")
         below.set_xlabel(samples.inputs[0][:60] if alone else "row", parse_math=False)

@@ -1,11 +1,9 @@
 """The samples and their weights as CSV."""
 
-import csv
-import io
+import re
 
 from symufa._export.formats import Options
 from symufa._export.tables.cells import require_room, sample_text, weight
-from symufa._network.tables.reasons import label
 from symufa._network.tables.record import Kind
 from symufa._network.tables.weights import Weights
 
@@ -13,8 +11,10 @@ _DIGITS = 17
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    return "'" + cell if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
+    """A cell that no spreadsheet will run as a formula, or cut at a semicolon and run a part of."""
+    if cell.lstrip().startswith(tuple("=+-@＝＋－＠")):
+        cell = "'" + cell
+    return '"' + cell.replace('"', '""') + '"' if re.search('[,;"\t\r\n]', cell) else cell
 
 
 def _header(weights: Weights, noted: bool) -> list[str]:
@@ -35,24 +35,17 @@ def export(weights: Weights, format: str, options: Options) -> str:
     notes: dict[int, dict[str, None]] = {}
     for flaw in network.flaws:
         if flaw.kind is Kind.clash:
-            words = label(network, flaw)
+            words = weights.label(flaw)
             for i in (*flaw.rows, *flaw.earlier):
                 notes.setdefault(i, {})[words] = None
-    rows, outputs = [], range(len(samples.outputs))
+    lines, outputs = [], range(len(samples.outputs))
     for i in range(len(samples)):
-        known = (*samples.point(i).values(), *(samples.output(i, j) for j in outputs))
-        row = [sample_text(constant, digits) for constant in known]
+        row = [sample_text(cell, digits) for cell in samples.row(i)]
         for j in outputs:
             if isinstance(found := weight(weights, i, j, digits), str):
                 notes.setdefault(i, {})[found] = None
             row.append("" if isinstance(found, str) else found.text(digits))
-        rows.append(row)
-    for i, row in enumerate(rows if notes else ()):
-        row.append(_as_text("; ".join(notes.get(i, ()))))
-    text = io.StringIO()
-    header = _header(weights, bool(notes))
-    # A spreadsheet that cuts rows at semicolons or tabs must not find a formula after one.
-    cut = any(mark in name for name in header for mark in ";\t\r")
-    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL if cut else 0).writerow(header)
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+        lines.append(",".join(row))
+    if notes:
+        lines = [f"{line},{_as_text('; '.join(notes.get(i, ())))}" for i, line in enumerate(lines)]
+    return "\n".join([",".join(_header(weights, bool(notes))), *lines, ""])

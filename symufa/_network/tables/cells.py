@@ -32,7 +32,9 @@ _FORMULA = re.compile(r"[a-zA-Z]\(|(?<![a-zA-Z])pi(?![a-zA-Z])|[π√]|[0-9)](\^
 _MISSING = re.compile(
     r"#[A-Z/0_]+[!?]|#N/A|#NV|Err:[0-9]+|(?i:[-+]?(nan|inf)|n/?a|null|none)|[-?]+"
 )
-_SPELLING = str.maketrans("−–\u00a0\u202f\u2009’", "--   '", "\u200b\ufeff")
+_SPELLING = str.maketrans(
+    "−–－\u00a0\u202f\u2009’０１２３４５６７８９．", "---   '0123456789.", "\u200b\ufeff"
+)
 _OTHER = {".": ",", ",": "."}
 _MARKS = {".": "point", ",": "comma"}
 

@@ -14,7 +14,7 @@ from symufa._inverse.branches import candidates
 from symufa._inverse.invert import assembled, inverse_at, inversion, monotone
 from symufa._inverse.record import Inversion
 from symufa._inverse.values import certify
-from symufa._limits import OutOfTime, checkpoint, time_left, time_limit
+from symufa._limits import OutOfTime, TooLarge, checkpoint, time_left, time_limit
 from symufa._network.tables.lookup import Index
 from symufa._network.tables.reasons import explain
 from symufa._network.tables.record import Design, Flaw, Kind, Network
@@ -63,7 +63,7 @@ def examine(design: Design, offers: Offers | None) -> Network:
     try:
         if offers is not None:
             found.run(offers)
-    except OutOfTime:
+    except (OutOfTime, TooLarge):
         pass
     missing = len(design.sigma) - len(found.tried)
     late = [Flaw(Kind.time, False, found.everything)] * bool(missing)

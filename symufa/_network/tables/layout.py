@@ -11,7 +11,7 @@ from typing import Any
 from symufa._errors import InputError
 from symufa._network.tables.cells import is_missing, is_number
 from symufa._network.tables.files import ABOVE
-from symufa._network.tables.names import matches
+from symufa._network.tables.names import matches, without_unit
 from symufa._network.tables.sheet import Row, Sheet, Table, quoted, require_size, unnamed
 
 _UNIT = re.compile(r"\(.*\)|\[.*\]")
@@ -87,10 +87,9 @@ def _header(rows: list[Row], start: int, wanted: Sequence[str]) -> int | None:
     ]
     wide = [i for i in found if needed <= _filled(rows[i][1])]
     if len(wide) < 2:
-        return (wide or found or [None])[-1]  # type: ignore[list-item]
+        return max(wide or found, default=None)
     upper, lower = rows[wide[-2]], rows[wide[-1]]
-    apart = lower[0] > upper[0] + 1 and _is_prose(upper)
-    if apart or str(upper[1][0]).startswith("#") or _filled(upper[1]) - _filled(lower[1]):
+    if _is_title(upper, apart=lower[0] > upper[0] + 1):
         return wide[-1]
     raise InputError(
         f"row {lower[0]} holds no numbers, so either it or row {upper[0]} could be the header; "
@@ -98,8 +97,11 @@ def _header(rows: list[Row], start: int, wanted: Sequence[str]) -> int | None:
     )
 
 
-def _is_prose(row: Row) -> bool:
-    return any(" " in str(cell).strip() for cell in row[1])
+def _is_title(row: Row, apart: bool) -> bool:
+    """Whether it is a comment, or has more words than names have. An empty row sets it `apart`."""
+    cells = [without_unit(name) for name in map(_name, row[1]) if name]
+    spare = sum(cell.count(" ") for cell in cells)
+    return cells[0].startswith("#") or spare >= (1 if apart else 2)
 
 
 def _is_units(row: Row) -> bool:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
+from contextvars import Context
 
 from symufa._inverse.wording import interval_words
 from symufa._limits import OutOfTime, TooLarge
@@ -96,7 +97,7 @@ def fault_at(network: Network, flaw: Flaw, i: int) -> str:
     return f"{place(samples.rows[i], samples.outputs[flaw.output])}: {_statement(network, flaw)}"
 
 
-def _sentences(network: Network, flaw: Flaw, sieve: Sieve) -> str:
+def _sentences(network: Network, flaw: Flaw) -> str:
     samples, j = network.design.samples, flaw.output
     text = _statement(network, flaw)
     if not _is_general(flaw):
@@ -108,10 +109,7 @@ def _sentences(network: Network, flaw: Flaw, sieve: Sieve) -> str:
     if flaw.kind is Kind.outside and flaw.certain and len(tried := network.tried[j or 0]) > 1:
         branches = ", ".join(interval_words(offer.branch) for offer in tried)
         text += f" None of the branches {branches} reaches every output."
-    with suppress(OutOfTime, TooLarge):
-        if flaw.certain and (advice := remedy(network, flaw, sieve)):
-            text += f" {advice}"
-    return text[0].upper() + text[1:]
+    return text[0].upper() + text[1:] if text[0].isascii() else text
 
 
 def _rows(count: int) -> str:
@@ -122,7 +120,11 @@ def explain(network: Network, sieve: Sieve) -> str:
     samples = network.design.samples
     if network.flaws:
         flaws = sorted(network.flaws, key=lambda flaw: not flaw.certain)
-        lines = [_sentences(network, flaw, sieve) for flaw in flaws[:_MOST_FLAWS]]
+        # A fresh context has no deadline, which must not cut short the digits of an image's end.
+        lines = [Context().run(_sentences, network, flaw) for flaw in flaws[:_MOST_FLAWS]]
+        with suppress(OutOfTime, TooLarge):
+            for k, flaw in enumerate(flaws[:_MOST_FLAWS]):
+                lines[k] += f" {remedy(network, flaw, sieve)}" if flaw.certain else ""
         hidden = len(flaws) - len(lines)
         return "\n".join(lines + [f"There are {hidden:,} more such findings."] * (hidden > 0))
     text = f"The network reproduces {'all ' * (len(samples) > 1)}{_rows(len(samples))} exactly"

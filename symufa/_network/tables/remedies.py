@@ -17,7 +17,7 @@ from symufa._terms.unfold import unfold
 _BIASES = (num(1), num(-1), num(1, 2), num(-1, 2), num(1, 3), num(1, 7))
 
 
-def remedy(network: Network, flaw: Flaw, sieve: Sieve) -> str | None:
+def remedy(network: Network, flaw: Flaw, sieve: Sieve) -> str:
     design = network.design
     if flaw.kind is Kind.clash:
         words = "keep one row for each input, or add the input that tells them apart"

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import prod
 
-from flint import fmpz
+from flint import fmpq, fmpz
 
 from symufa._errors import InputError
-from symufa._network.tables.cells import Cell
+from symufa._network.tables.cells import Cell, as_cell
 from symufa._network.tables.names import without_unit
 from symufa._terms.catalogue import SPELLINGS
 from symufa._terms.parser import INFINITIES
@@ -72,16 +73,23 @@ class Samples:
             return substitute(self.target(j), self.point(i))
         return as_term(self.y[j][i])
 
+    def row(self, i: int) -> list[Cell]:
+        """The inputs, then the outputs."""
+        sampled = [as_cell(self.output(i, j)) for j in range(len(self.formulas))]
+        return [column[i] for column in self.x + self.y] + sampled
+
 
 def on_grid(axes: Sequence[Sequence[Cell]]) -> Iterable[tuple[Cell, ...]]:
     """The columns of every combination of the axes' points, the last axis changing fastest."""
-    before, after = 1, 1
-    for axis in axes:
-        after *= len(axis)
+    before, after = 1, prod(map(len, axes))
     for axis in axes:
         after //= len(axis)
         yield tuple(cell for cell in axis for _ in range(after)) * before
         before *= len(axis)
+
+
+def is_decimal(value: fmpq) -> bool:
+    return pow(fmpz(10), value.q.bit_length(), value.q) == 0
 
 
 def as_typed(term: Term) -> Term:
@@ -90,6 +98,6 @@ def as_typed(term: Term) -> Term:
     >>> as_typed(num(1, 8)), as_typed(num(1, 3))
     (0.125, 1/3)
     """
-    if term.op == "num" and (q := term.value.q) != 1 and pow(fmpz(10), q.bit_length(), q) == 0:
+    if term.op == "num" and term.value.q != 1 and is_decimal(term.value):
         return make("decimal", value=term.value)
     return term

@@ -8,7 +8,7 @@ from symufa._errors import DomainError, UndecidedError
 from symufa._inverse.invert import inverse_at
 from symufa._inverse.values import Enclosure, certify, certify_at
 from symufa._network.tables.lookup import Index
-from symufa._network.tables.reasons import fault_at, point_words
+from symufa._network.tables.reasons import fault_at, label, point_words
 from symufa._network.tables.record import Flaw, Kind, Network
 from symufa._network.tables.samples import as_term
 from symufa._terms.term import ZERO, Term, substitute
@@ -33,7 +33,15 @@ class Weights:
         ]
         # Each of two rows that clash has its weights, since each has its own copy of the network.
         kept = (flaw for flaw in network.flaws if flaw.kind is not Kind.clash)
+        self._labels: dict[object, str] = {}
         self._flaws = sorted(kept, key=lambda flaw: not flaw.certain)
+
+    def label(self, flaw: Flaw) -> str:
+        """The flaw in words, which an export repeats at each of its rows."""
+        key = flaw.kind, flaw.certain, flaw.output
+        if key not in self._labels:
+            self._labels[key] = label(self.network, flaw)
+        return self._labels[key]
 
     def flaw(self, i: int, j: int) -> Flaw | None:
         """Why there is no weight, or none that is known to work."""
