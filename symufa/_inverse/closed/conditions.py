@@ -7,6 +7,7 @@ from symufa._algebra.normal import simplified
 from symufa._inverse.closed.scope import Scope
 from symufa._inverse.closed.stretches import choice, switches
 from symufa._inverse.closed.unknowns import shared
+from symufa._inverse.closed.zeros import common_rate
 from symufa._kernel.checks import moved
 from symufa._kernel.statements import Rejected, Sign, Statement
 from symufa._kernel.theorem import Step, Theorem
@@ -60,7 +61,9 @@ class SideConditions:
         if "t" in goal.box and _NEW.value not in goal.box:
             with suppress(Rejected):
                 return self._by_pieces(goal)
-            for outer, inner in shared(goal.term):
+            rate = common_rate(goal.term)
+            scaled = [(replace(goal.term, {T: T / rate}), T * rate)] if rate != 1 else []
+            for outer, inner in (*shared(goal.term), *scaled):
                 with suppress(Rejected):
                     law = replace(outer, {T: _NEW})
                     return self._by(goal, "generalise", law, _NEW.value, inner, REALS)

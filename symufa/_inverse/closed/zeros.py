@@ -25,7 +25,7 @@ def exact_zero(term: Term, zero: Term) -> Term:
     if zero.op != "root" or term.variables != {"t"}:
         return zero
     g, low, high = zero.value
-    if (rate := _rate(g)) != 1:  # exp(1.702·t) is a power of exp(t/500) too high to factor.
+    if (rate := common_rate(g)) != 1:  # exp(1.702·t) is a power of exp(t/500) too high to factor.
         slowed = tidy(substitute(g, {"t": T / rate}))
         scaled = root(slowed, low * rate, high * rate)
         found = _exact(slowed, scaled)
@@ -33,7 +33,7 @@ def exact_zero(term: Term, zero: Term) -> Term:
     return _exact(term, zero)
 
 
-def _rate(g: Term) -> fmpq:
+def common_rate(g: Term) -> fmpq:
     """The largest r such that each exp(c·t) in g, c rational, is a whole power of exp(r·t)."""
     rate = fmpq(0)
     for node in subterms(g):

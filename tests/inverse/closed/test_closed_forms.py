@@ -116,6 +116,7 @@ OTHERS = [
     ("t + " + " + ".join(f"relu(t - {k}/13)" for k in range(12)), LINE),
     ("-softplus(t) - relu(t)", LINE),
     ("t - floor(t)", "[2, 3)"),
+    ("t*sigmoid(1.702*t)", "[-(1 + LambertW(1/E))/1.702, oo)"),
     ("t^3 + a*t", LINE, ("a", POSITIVE)),
     ("t*sigmoid(b*t)", RIGHT, ("b", POSITIVE)),
     ("t^n/(k^n + t^n)", POSITIVE, ("n", POSITIVE), ("k", POSITIVE)),
