@@ -87,7 +87,8 @@ def _c(files, cases, width):
         call = f"{name}_{i}({xs}, out)" if size else f"out[0] = {name}_{i}({xs})"
         lines.append(f"case {k}: {call}; n = {size or 1}; break;")
     sources["main.c"] = "\n".join([
-        "#include <stdio.h>", *heads, f"int main(void) {{ int k, n = 0; double x[{width}], out[64];",
+        "#include <stdio.h>", *heads,
+        f"int main(void) {{ int k, n = 0; double x[{width}], out[64];",
         'while (scanf("%d", &k) == 1) {',
         f'for (int i = 0; i < {width}; i++) if (scanf("%lf", x + i) != 1) return 1;',
         "switch (k) {", *lines, "}",
@@ -119,7 +120,8 @@ def _javascript(files, cases, width):
         'import { readFileSync } from "node:fs";',
         *(f'import * as m{i} from "./f{i}.mjs";' for i in range(len(files))),
         f"const cases = [{', '.join(f'm{i}.{name}' for _, i, name, _, _ in cases)}];",
-        'const rows = readFileSync(0, "utf8").trim().split("\\n").map(r => r.split(" ").map(Number));',
+        'const rows = readFileSync(0, "utf8").trim().split("\\n")',
+        '.map(r => r.split(" ").map(Number));',
         'console.log(rows.flatMap(([k, ...x]) => cases[k](...x)).join("\\n"));',
     ])  # fmt: skip
     return sources, ["node", "main.mjs"]
@@ -133,7 +135,7 @@ def _rust(files, cases, width):
         "fn main() { for row in std::io::stdin().lines() {",
         "let x: Vec<f64> = row.unwrap().split(' ').map(|w| w.parse().unwrap()).collect();",
         "let out = match x[0] as usize {",
-        *(f"{k} => {call}.to_vec()," if size else f"{k} => vec![{call}]," for k, call, size in calls),
+        *(f"{k} => {call}.to_vec()," if n else f"{k} => vec![{call}]," for k, call, n in calls),
         '_ => vec![] }; for v in out { println!("{:e}", v); } } }',
     ])  # fmt: skip
     return sources, ["rustc", "--edition=2021", "-D", "warnings", "main.rs"], ["main"]

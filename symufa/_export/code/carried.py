@@ -32,6 +32,17 @@ def expm1(x):
     u = exp(x)
     return x if u == 1 else u - 1 if abs(x) > 1 else (u - 1) * (x / log(u))
 
+def sinpi(x):
+    """sin(pi x), with whole turns taken off exactly."""
+    r = abs(x) - 2 * floor(abs(x) / 2)
+    s = sin(3.141592653589793 * (r if r < 0.5 else 1 - r if r < 1.5 else r - 2))
+    return -s if x < 0 else s
+
+def cospi(x):
+    """cos(pi x), with whole turns taken off exactly."""
+    r = abs(x) - 2 * floor(abs(x) / 2)
+    return sin(3.141592653589793 * (0.5 - r if r < 1 else r - 1.5))
+
 def asinh(x):
     a = abs(x)
     r = log(a) + 0.6931471805599453 if a > 1e9 else log1p(a + a * a / (1 + sqrt(1 + a * a)))
@@ -142,10 +153,8 @@ def lambertw_lower(x):
 
 def gamma(x):
     """The gamma function, by reflection if x is negative."""
-    k = floor(x + 0.5)
-    sine = sin(3.141592653589793 * (x - k)) * (1 if k == 2 * floor(k / 2) else -1)
     g = gamma_stirling(abs(x))
-    return g if x > 0 else NAN if x == k else -3.141592653589793 / (x * g) / sine
+    return g if x > 0 else NAN if x == floor(x) else -3.141592653589793 / (x * g) / sinpi(x)
 
 def gamma_stirling(x):
     """gamma(x) for x > 0: Stirling's series at z = x + n >= 10, then the recurrence."""
@@ -173,7 +182,7 @@ def midpoint(low, high):
     up = minimum(minimum(2 * a * a, mean), HUGE)
     down = maximum(b * b / 2 if a == 0 else maximum(b * b / 2, mean), 1 / HUGE)
     cut = up if a >= 1 else down if b <= 1 else 1
-    size = cut if b > 4 * a and a < cut and cut < b else a + (b - a) / 2
+    size = cut if b / 4 > a and a < cut and cut < b else a + (b - a) / 2
     return 0 if low < 0 and high > 0 else size if high > 0 else -size
 ''')
 
@@ -277,6 +286,6 @@ def solve(y):
         above = gap if side >= 0 else above
         low = t if side <= 0 else low
         high = t if side >= 0 else high
-    best = low if -below <= above else high
-    return best if low == high or (below <= 0 and above >= 0) else NAN
+    best = low if low == -INF or (high < INF and -below <= above) else high
+    return best if finite(y) and (low == high or (below <= 0 and above >= 0)) else NAN
 """)["solve"]

@@ -3,6 +3,7 @@
 `polished` gives terms that may hold, besides the core operations:
 
     expm1, log1p, hypot     as in C
+    sinpi, cospi            (u) is sin(πu), cos(πu)
     erfcinv     (q) is erfinv(1 - q)
     varpow      (u, v) is u^v
 """
@@ -18,6 +19,7 @@ from symufa._terms.term import (
     HALF,
     MINUS_ONE,
     ONE,
+    PI,
     ZERO,
     Term,
     add,
@@ -123,6 +125,10 @@ class _Polisher:
             side, rest = u.args[-1], add(*u.args[:-1])
             tail = side * make("erfcinv", self(-side * rest))
             return self._near_one(u, rest, tail, make(op, *args))
+        if op in ("sin", "cos") and factors(u).count(PI) == 1:
+            return make(op + "pi", self(mul(*[part for part in u.args if part is not PI])))
+        if op == "pow" and u.op == "exp" and node.args[1] is MINUS_ONE:
+            return self(make("exp", -u.args[0]))
         if op == "exp" and (found := self._power(u)):
             return found
         if op == "pow" and node.args[1] is HALF and (legs := _legs(u)):
@@ -139,11 +145,11 @@ class _Polisher:
             if not scale or (c := -last.value / scale).q != 1 or not inner.variables:
                 continue
             if rule := OFFSETS.get((inner.op, int(c.p))):
-                found = rule(self(inner.args[0]))
+                found = self(rule(inner.args[0]))
             elif c == 1 and inner.op == "pow" and inner.args[1] is num(2):
                 u = inner.args[0]
                 rule = SQUARES.get(u.op)
-                found = rule(self(u.args[0])) if rule else self(u - 1) * self(u + 1)
+                found = self(rule(u.args[0])) if rule else self(u - 1) * self(u + 1)
             else:
                 continue
             return add(*[found * scale if k == i else self(p) for k, p in enumerate(parts)])

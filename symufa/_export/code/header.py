@@ -1,4 +1,4 @@
-"""The paragraphs at the top of a file: the problem, the verdict, and the error that was measured."""
+"""The paragraphs at the top of a file: the problem, the verdict, and the measured error."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,14 +21,13 @@ _LONGEST = 2000  # characters of a formula
 def of_solution(solution: Solution) -> list[str]:
     problem = solution.problem
     at = f"({', '.join(problem.inputs)})"
-    lines = [f"Written by symufa: the weight Θ for which σ(α Θ) = f.", ""]
+    lines = ["Written by symufa: the weight Θ for which σ(α Θ) = f.", ""]
     for j, (f, inversion) in enumerate(zip(problem.f, solution.inversions, strict=True)):
         number = str(j + 1) * (len(problem.f) > 1)
         lines.append(f"  f{number}{at} = {brief(f, _LONGEST)}")
         lines.append(f"  σ{number}(t) = {brief(inversion.sigma, _LONGEST)} on {inversion.branch}")
-    lines.append(
-        f"  α = g(z), with g(t) = {brief(problem.g, _LONGEST)} and z = {brief(solution.z, _LONGEST)}"
-    )
+    g, z = (brief(term, _LONGEST) for term in (problem.g, solution.z))
+    lines.append(f"  α = g(z), with g(t) = {g} and z = {z}")
     lines += [f"  box: {problem.inputs}", *_parameters(problem.parameters), ""]
     lines += _verdict(solution.verdict, solution.hypotheses)
     if solution.verdict:
@@ -100,8 +99,8 @@ def accuracy(
     where = ", ".join(f"{name} = {x!r}" for name, x in zip(box, point, strict=True))
     text = f"Rounding error of {name}, measured and not proved: the largest on {count} points, "
     text += f"against certified values, is {_ulps(error)}, at {where}"
-    text += f", where it gives {got!r} for {value.value!r}." if error > 100 else "."
-    if usual and error > 4:
+    text += f", where it gives {got!r} for {value.value + 0.0!r}." if error > 100 else "."
+    if usual and error > max(4, max(usual)[0]):
         text += f" On the {random} that were drawn at random, it is {_ulps(max(usual)[0])}."
     if language.exact:
         return [text, "That was at mpmath's default 53 bits. The code follows mp.prec."]

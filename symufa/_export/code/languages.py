@@ -325,7 +325,8 @@ NUMPY = replace(
 MPMATH = replace(
     PYTHON,
     functions=_calls("mp.{}", f"{_COMMON} {_AREAS} log log1p expm1 cbrt floor erf erfc erfinv")
-    | {"abs": "abs({0})", "gamma": "mp.gamma({0})", "power": "mp.power({0}, {1})"}
+    | _calls("mp.{}", "gamma sinpi cospi")
+    | {"abs": "abs({0})", "power": "mp.power({0}, {1})"}
     | {"lambertw": "mp.re(mp.lambertw({0}))", "lambertwm1": "mp.re(mp.lambertw({0}, -1))"}
     | {"erfcinv": "erfcinv({0})", "hypot": "mp.hypot({0}, {1})", "finite": "mp.isfinite({0})"}
     | {"nan": "mp.nan", "inf": "mp.inf", "pi": "mp.pi", "epsilon": "mp.eps"}

@@ -95,7 +95,13 @@ def _passes_nan(value: Term) -> frozenset[str]:
     found: dict[Term, frozenset[str]] = {}
     for node in subterms(value):
         args = [found[arg] for arg in node.args]
-        found[node] = args[1] & args[2] if node.op == "if" else frozenset().union(*args) if args else node.variables
+        found[node] = (
+            args[1] & args[2]
+            if node.op == "if"
+            else frozenset().union(*args)
+            if args
+            else node.variables
+        )
     return found[value]
 
 

@@ -115,7 +115,10 @@ class _Printer:
             return template.join(_within(arg, levels[0]) for arg in args), own
         if language.exact and len(args) == 2 and any(arg.op != "lit" for arg in node.args):
             # The other operand is of the language's number type, so an integer can stand bare.
-            args = [(_integer(arg) or text, own) for arg, (text, own) in zip(node.args, args, strict=True)]
+            args = [
+                (_integer(arg) or text, own)
+                for arg, (text, own) in zip(node.args, args, strict=True)
+            ]
         if own == PRODUCT and node.args[0].op == "neg":  # (-a)·b and -(a·b) are the same double.
             own, levels = SUM, (SUM, *levels[1:])
         return template.format(*map(_within, args, levels)), own
@@ -187,7 +190,7 @@ class _Printer:
             if isinstance(statement, Assign):
                 lines += self._assignment(statement).split("\n")
             elif isinstance(statement, Loop):
-                count = statement.count
+                count = statement.rounds
                 rounds = digits(count)[:-2] if count.op == "lit" else self.expression(count)
                 lines += language.loop.format(rounds).split("\n")
                 lead = re.sub(r"\S.*", "", lines[-1])
@@ -214,7 +217,8 @@ class _Printer:
 
 def _broken(language: Language, line: str) -> str:
     """A long line on several, cut only where the language allows it."""
-    pieces, start = [], 0
+    pieces: list[str] = []
+    start = 0
     lead = re.sub(r"\S.*", "", line) + 2 * language.indent
     room = _LINE - len(lead) - 2
     while len(line) - start > (room if pieces else _LINE) and f"  {language.comment} " not in line:

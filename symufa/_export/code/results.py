@@ -23,7 +23,7 @@ from symufa._terms.term import UNDEFINED, T, Term, make, subterms, var
 from symufa._terms.unfold import unfold
 from symufa._verdict import Verdict
 
-_FAR_BETTER = 60  # bits that the root finder must win, to take the place of a closed form
+_FAR_BETTER = 12  # bits that the root finder must win at several points, to replace a closed form
 
 
 def export(record: object, format: str, options: Options) -> str:
@@ -73,8 +73,11 @@ def _preimage(
         return found
     trial = Trial(written, box, points, defined, known)
     losses = trial.losses(found)
-    if sum(losses) > _FAR_BETTER and gain(losses, trial.losses(numeric)) > _FAR_BETTER:
-        return stable(numeric, box, points, defined, known)
+    if max(losses, default=0) > _FAR_BETTER:  # Where the problem is to blame, both lose digits.
+        others = trial.losses(numeric)
+        rescued = sum(a - b > _FAR_BETTER for a, b in zip(losses, others, strict=True))
+        if rescued > 2 and gain(losses, others) > 0:
+            return stable(numeric, box, points, defined, known)
     return found
 
 

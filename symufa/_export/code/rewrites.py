@@ -11,13 +11,13 @@ from functools import lru_cache
 from flint import arb, arb_poly, fmpq
 
 from symufa._algebra import polynomials as poly
-from symufa._algebra.identities import contains
-from symufa._algebra.normal import algebra_on
+from symufa._algebra.identities import contains, is_defined
+from symufa._algebra.normal import algebra_on, simplified
 from symufa._algebra.quotients import Singular
 from symufa._enclosure.program import flatten
 from symufa._export.code.forms import coefficient, either, has_bounds
 from symufa._limits import TooLarge, precision
-from symufa._terms.box import Box
+from symufa._terms.box import POINT, Box
 from symufa._terms.term import (
     HALF,
     MINUS_ONE,
@@ -30,13 +30,14 @@ from symufa._terms.term import (
     mul,
     num,
     sqrt,
+    substitute,
     subterms,
     summands,
     var,
 )
 
 _LARGEST = 60  # subterms, past which a normal form is not tried
-_ORDER = 26  # terms of a series
+_ORDER = 32  # terms of a series
 
 # A law for f(u): the part v that might cancel, f(u) from u and v, and what is negative where the
 # law is worth using. Each holds on all of f's domain.
@@ -84,6 +85,7 @@ def rewrites(node: Term, box: Box) -> tuple[Term, ...]:
     if node.op == "add":
         found += _conjugates(node, box)
         found += _series(node, box)
+        found += _from_origin(node, box)
     return tuple(new for new in dict.fromkeys(found) if new is not node)
 
 
@@ -132,7 +134,7 @@ def _by_laws(node: Term, box: Box) -> Iterator[tuple[Term, Term]]:
             yield whole(u, v), test(u, v)
     if node.op == "log":  # log(e^v + r) = v + log(1 + r e^-v)
         for v in _exponents(u):
-            yield v + make("log", _shrunk(u, v, box)), -v
+            yield v + make("log", _shrunk(u, v, box)), 1 - v
     if node.op == "add" and len(node.args) == 2:  # e^v - e^w = e^v (1 - e^(w - v))
         for v in _exponents(node):
             yield make("exp", v) * _shrunk(node, v, box), -v
@@ -150,8 +152,8 @@ def _exponents(term: Term) -> list[Term]:
 
 def _shrunk(term: Term, v: Term, box: Box) -> Term:
     """term·e^-v, with the factor taken into each summand."""
-    ways = [_ways(part * make("exp", -v), box) for part in summands(term)]
-    return add(*[way[:2][-1] for way in ways])
+    parts = [part * make("exp", -v) for part in summands(term)]
+    return add(*[simplified(p, box) if len(subterms(p)) <= _LARGEST else p for p in parts])
 
 
 def _conjugates(node: Term, box: Box) -> Iterator[Term]:
@@ -160,8 +162,31 @@ def _conjugates(node: Term, box: Box) -> Iterator[Term]:
         scale, root = coefficient(a)
         if root.op == "pow" and root.args[1] is HALF and scale:
             b = add(*[part for part in node.args if part is not a])
-            for top in _ways(root.args[0] * scale**2 - b**2, box)[1:]:
+            for top in _ways(root.args[0] * scale**2 - b**2, box):
                 yield either(b if scale > 0 else -b, box, top / (a - b), node)
+
+
+def _from_origin(node: Term, box: Box) -> Iterator[Term]:
+    """A sum that is 0 at the origin, as what each part adds from there: 2 - cos x - cos y."""
+    origin, parts = dict.fromkeys(node.variables, ZERO), subterms(node)
+    if len(parts) > 4 * _LARGEST or not is_defined(substitute(node, origin)):
+        return
+
+    def start(term: Term) -> Term:
+        return simplified(substitute(term, origin), POINT)
+
+    def rise(term: Term) -> Term:
+        varying = [part for part in term.args if part.variables]
+        if term.op == "add":  # `add` would gather the constants that were spread on purpose.
+            return make("add", *map(rise, varying)) if len(varying) > 1 else rise(varying[0])
+        if term.op == "mul" and len(varying) == 1:
+            return mul(*[rise(part) if part.variables else part for part in term.args])
+        if term.op == "exp":
+            return start(term) * (make("exp", rise(term.args[0])) - 1)
+        return term - start(term)
+
+    if start(node) is ZERO:
+        yield rise(node)
 
 
 def _series(node: Term, box: Box) -> Iterator[Term]:
@@ -173,7 +198,7 @@ def _series(node: Term, box: Box) -> Iterator[Term]:
     if not contains(side.closure(), ZERO):
         return
     # Interpolation at points that crowd to 0 serves where a part has a pole, as in coth t - 1/t.
-    with precision(6000):
+    with precision(7000):
         step = arb(2) ** -100 * (-1 if side.high is ZERO else 1)
         nodes = [step * k for k in range(1, _ORDER + 3)]
         values = [flatten(node).jets({name: at})[0] for at in nodes]

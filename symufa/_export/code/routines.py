@@ -44,7 +44,7 @@ class Stop(NamedTuple):
 
 
 class Loop(NamedTuple):
-    count: Term
+    rounds: Term
     body: tuple[Assign | Stop, ...]
 
 
@@ -99,7 +99,7 @@ def _least(term: Term, depth: int = 6) -> float:
     """A lower bound that holds after rounding too, by the form alone; -inf if none is evident."""
     if term.op == "lit":
         return float(digits(term) not in ("0", "0.0"))
-    if term.op == "cosh":
+    if term.op in ("cosh", "huge"):
         return 1
     if term.op in ("exp", "abs", "sqrt", "hypot") or (term.op == "*" and len({*term.args}) == 1):
         return 0

@@ -116,7 +116,7 @@ def awkward(box: Box) -> tuple[Point, ...]:
 
 
 def certified(term: Term, box: Box, points: Sequence[Point]) -> list[Exact | None]:
-    """The values of a core term; None where there is none, or where modest work does not find it."""
+    """The values of a core term; None where there is none, or modest work finds none."""
     return [_certified(term, tuple(box), point) for point in points]
 
 

@@ -35,6 +35,7 @@ TRAPS = [
     "Piecewise((log(x), x > 0 and x < 2), (-x, x <= -1 or x > 2))", "sqrt(1 + x^2)", "1 - cos(x)",
     "erfinv(1 - x)", "erfinv(2*x - 1)", "log(1 + x)", "log(1 - exp(-x))", "1 + erf(x)", "1e-320*x",
     "x^(2^60 + 1)",
+    "sin(pi*x/3)", "cos(pi*(x + 1/8))",
 ]  # fmt: skip
 NAMES = [
     "lambda", "double", "x", "X", "x_", "theta", "θ", "Θ", "network", "out", "math", "np", "mp",

@@ -9,12 +9,14 @@ from mpmath import mp
 from symufa._algebra.identities import vanishes
 from symufa._export.code.forms import OFFSETS, SQUARES, polished
 from symufa._export.code.rewrites import LAWS, rewrites
-from symufa._terms.term import make, rebuild, subterms, var
+from symufa._terms.term import PI, make, rebuild, subterms, var
 
 U = var("u")
 MEANINGS = {
     "expm1": lambda u: make("exp", u) - 1,
     "log1p": lambda u: make("log", 1 + u),
+    "sinpi": lambda u: make("sin", PI * u),
+    "cospi": lambda u: make("cos", PI * u),
     "erfcinv": lambda q: make("erfinv", 1 - q),
     "hypot": lambda a, b: (a**2 + b**2) ** reference.term("1/2"),
     "varpow": lambda u, v: make("exp", v * make("log", u)),
