@@ -148,7 +148,8 @@ class Approximation(Result):
 
     def plot(self) -> Any:
         """A matplotlib Figure of f, N, and the error inside its proved band."""
-        from symufa._export.networks.plot import figure
+        with _extra():
+            from symufa._export.networks.plot import figure
 
         return figure(self._record.task, self._weights, self.error_bound)
 

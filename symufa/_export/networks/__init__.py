@@ -49,7 +49,7 @@ def _header(record: Surrogate, weights: Weights, rounding: float) -> list[str]:
     """What the network is, and exactly what is promised of it."""
     task = record.task
     lines = [
-        f"A network of width {len(weights.thetas)} for f = {brief(task.f, 400)}, with {task.box!r}.",
+        f"A network of width {len(weights.thetas)} for f = {brief(task.f, 400)}, {task.box!r}.",
         f"N(x) = sigma(c + sum of theta_j g(delta_j . x + b_j)), where g is {task.g} "
         f"and sigma(t) = {brief(task.sigma, 400)}. Outside the box it gives NaN.",
         "",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from symufa._export.documents.document import Document, Shown, series
+from symufa._export.documents.document import Document, Part, Shown, series
 from symufa._export.documents.model import Strong
 from symufa._export.documents.notation import call, chain, digits, memberships, symbol
 from symufa._export.documents.prose import Prose
@@ -85,7 +85,7 @@ def _weights(
         if count is None
         else "The numbers are rounded, and the bound is not proved for rounded weights.",
     )
-    rows = [
+    rows: list[list[Part]] = [
         [k, *(_number(x, count) for x in (*own, shift, scale))]
         for k, (own, shift, scale) in enumerate(weights.units(), 1)
     ]

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
+from symufa._export.plots.canvas import new_figure
 from symufa._network.constant import floats
 from symufa._network.constant.floats import Array
 from symufa._network.constant.record import Task, Weights
@@ -17,7 +17,8 @@ _LINE, _GRID, _CLOUD = 2001, 81, 6000
 
 def figure(task: Task, weights: Weights, bound: float) -> Any:
     """With three inputs, the maps show the slice through the middle of the last."""
-    drawing = Figure(figsize=(8, 6.5), layout="constrained")
+    drawing, _ = new_figure(2, 2)
+    drawing.clear()  # The panels below are of other shapes.
     title = f"f = {brief(task.f, 60)}: width {len(weights.thetas)}, {task.g}"
     drawing.suptitle(title, parse_math=False)
     names, (low, high) = list(task.box), floats.corners(task.box)

@@ -10,20 +10,25 @@ from typing import TypeAlias
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from symufa._algebra.limits import limit
+from symufa._enclosure.bounds import enclose
+from symufa._enclosure.intervals import ANALYTIC
 from symufa._errors import InputError
-from symufa._limits import OutOfTime, time_left, time_limit
+from symufa._limits import OutOfTime, checkpoint, time_left, time_limit
 from symufa._network.constant import floats, reach, verdicts
 from symufa._network.constant.floats import Array
 from symufa._network.constant.proof import BoundProver, Strays, Unsettled
 from symufa._network.constant.record import MOST_UNITS, Obstacle, Surrogate, Task, Weights
 from symufa._network.constant.relu import polygon
 from symufa._network.constant.smooth import Fitter
-from symufa._network.constant.statement import f_defined, nearest_float, within_bound
-from symufa._network.constant.tube import Branch, Tube, least_tolerance, sample_points
+from symufa._network.constant.statement import f_defined, nearest_float, sum_pieces, within_bound
+from symufa._network.constant.tube import Tube, least_tolerance, sample_points
 from symufa._search.decide import decide
 from symufa._search.finding import Finding
+from symufa._search.prover import DEAD_ENDS
+from symufa._terms.box import REALS, Box
 from symufa._terms.term import T
-from symufa._terms.unfold import unfold
+from symufa._terms.unfold import apply_to, unfold
 from symufa._verdict import Verdict
 
 # What is being done, and the share of it that is done.
@@ -34,6 +39,7 @@ Report: TypeAlias = Callable[[str, float], None]
 _LEAST_ROOM = {1: 1.01, 2: 1.08, 3: 1.25}
 _USUAL_ROOM = {1: 1.02, 2: 1.2, 3: 2.0}
 _REFITS = 8
+_ATTEMPTS = 10  # at a proof for one network, each with a larger bound
 _LARGEST = 1e100  # of |f|; squares of weighted errors must not overflow
 
 
@@ -57,7 +63,6 @@ class _Builder:
         self.points, self.values = self.marks, np.zeros(0)
         self.weights, self.shortfall = Weights(), ""
         self.hidden: Array | None = None
-        self.pieces: list[Branch] = []
 
     def run(self) -> Surrogate:
         task = self.task
@@ -79,14 +84,16 @@ class _Builder:
                 break
             prover = BoundProver(self.f, defined, task.box, lambda x: self.report("proving", x))
             try:
-                bound, finding = self._prove(prover, refits_left > 0 and self.shortfall != "time")
+                bound, finding = self._prove(
+                    prover, refits_left > 0 and self.shortfall not in ("time", "leap")
+                )
                 break
             except Strays as stray:
                 self.marks = np.vstack([self.marks, list(stray.point.values())])
         return verdicts.bounded(task, self.weights, bound, finding, self.shortfall)
 
     def _fit(self) -> Obstacle | None:
-        """Leave the best network in `weights`, even if time runs out; or find that there is none."""
+        """Leave the best network in `weights`, even if time runs out; or show there is none."""
         task, self.shortfall = self.task, ""
         self.report("sampling f", 0)
         tube = Tube(self.f, task.box, self.tolerance / _LEAST_ROOM[len(task.box)])
@@ -96,12 +103,14 @@ class _Builder:
         floors = dict(
             zip(("rounding", "leap"), least_tolerance(self.points, self.values), strict=True)
         )
+        if self._unbounded():
+            floors["leap"] = max(floors["leap"], float(np.ptp(self.values)))
         if unfold(task.sigma) is not T:
-            self.pieces = self.pieces or reach.branches(task.sigma)
             extremes = float(self.values.min()), float(self.values.max())
-            if obstacle := reach.obstacle(task, self.pieces, *extremes):
+            pieces = reach.branches(task.sigma, *extremes)
+            if obstacle := reach.obstacle(task, pieces, *extremes):
                 return obstacle
-            branch = min(self.pieces, key=lambda piece: reach.overshoot(piece, *extremes))
+            branch = min(pieces, key=lambda piece: reach.overshoot(piece, *extremes))
             tube = replace(tube, sigma=unfold(task.sigma), branch=branch)
             floors["image"] = 1.02 * reach.overshoot(branch, *extremes)
         if max(floors.values()) > tube.tolerance:
@@ -116,6 +125,14 @@ class _Builder:
         else:
             self._fit_smooth(tube, least)
         return None
+
+    def _unbounded(self) -> bool:
+        """Whether f, in one variable, seems to tend to an infinity at an open end."""
+        box, (name, *others) = self.task.box, self.task.box
+        ends = [side for side in (-1, 1) if box[name].is_open(side) and not others]
+        with suppress(*DEAD_ENDS):
+            return any(isinstance(limit(self.f, box, name, side), int) for side in ends)
+        return False
 
     def _sample(self, tube: Tube) -> int:
         points, least = sample_points(tube, self.marks)
@@ -132,9 +149,10 @@ class _Builder:
                 share = 1 - math.log(error) / math.log(start)
                 self.report(f"fitting: {width} units, error {error * tube.tolerance:.0e}", share)
 
-        # Inside σ, or in three variables, large weights that cancel make a proof slow.
-        inputs = len(tube.box)
-        ridge = 1.0 if tube.branch and inputs > 1 else 0.1 if inputs > 2 else 1e-3
+        # Large weights that cancel save units, but make bounds on the sum wide. That slows a proof
+        # down in three variables, and inside σ, above all if σ has a singular point to keep off.
+        inputs, smooth = len(tube.box), enclose(tube.sigma, Box({"t": REALS}))[2] == ANALYTIC
+        ridge = 1.0 if tube.branch and (inputs > 1 or not smooth) else 0.1 if inputs > 2 else 1e-3
         fitter = Fitter(tube.around(self.points, self.values), least, ridge, heard)
         start = fitter.error
         try:
@@ -149,45 +167,60 @@ class _Builder:
 
     def _prove(self, prover: BoundProver, may_refit: bool) -> tuple[float, Finding]:
         """The least bound that can be proved in time. Strays says where to sample for a refit."""
-        task, weights = self.task, self.weights
+        task, weights, left_open = self.task, self.weights, "its proof was not finished"
         errors = abs(floats.output(task, weights, self.points) - self.values)
         seen = float(errors[np.isfinite(errors)].max(initial=0))
-        bound, fitted, left_open = (
-            self._bound_above(seen),
-            max(seen, self.tolerance),
-            "time ran out",
-        )
-        for attempt in range(1, 13):
+        tolerated = 2 * max(seen, self.tolerance) if self.shortfall else self.target / 1.002
+        bound, failures = self._bound_above(seen), 0
+        for attempt in range(_ATTEMPTS):
+            if time_left() <= 0:
+                self.shortfall = self.shortfall or "time"
+                break
             try:
-                with time_limit(time_left() * 0.75):
+                # Keep time for a looser bound, unless its proof would have as many pieces.
+                with time_limit(time_left() * (1 if task.g == "relu" else 0.75)):
+                    bound = min(bound, self._crude_bound()) if failures else bound
                     statement = within_bound(task, weights, bound)
                     theorem = prover.prove(statement)
                 self.shortfall = self.shortfall or "proof"
                 return bound, Finding(statement, theorem)
             except OutOfTime:
-                self.shortfall = self.shortfall or "time"
-                bound = self.target if bound < 0.9 * self.target else bound * 4**attempt
+                self.shortfall, failures = self.shortfall or "time", failures + 1
+                bound = self._looser(bound, failures)
             except Unsettled as place:
-                near = ", ".join(f"{name} = {x:.6g}" for name, x in place.point.items())
-                left_open = f"the error could not be bounded near {near}"
-                if bound >= self.target and attempt > 2:
+                left_open, failures = f"the error could not be bounded near {place}", failures + 1
+                if failures > 2 or self.shortfall == "leap":
                     break
-                bound = max(self.target, 4 * bound * (bound >= self.target))
+                bound = self._looser(bound, failures)
             except Strays as stray:
-                error = math.nan
-                with suppress(OutOfTime):
-                    point = np.array([list(stray.point.values())])
-                    error = abs(float(floats.exact_output(task, weights, point, self.f)[0]))
-                if may_refit and not error * 1.002 < (
-                    2 * fitted if self.shortfall else self.target
-                ):
+                error = self._error_at(stray.point)
+                if may_refit and not error < tolerated:
                     raise
-                if not error < _LARGEST:
-                    left_open = "f or the network seems to have no finite value somewhere"
+                left_open = f"the error passes each bound that was tried, near {stray}"
+                if not error < _LARGEST or (self.shortfall == "leap" and attempt > 2):
                     break
-                bound = self._bound_above(max(error, bound) * 1.05 ** (attempt - 1))
-            bound = bound if bound == self.target else _rounded(bound, 3, ROUND_CEILING)
+                bound = self._bound_above(max(error, bound) * 1.05 ** (attempt**2))
         return math.inf, Finding(f_defined(task), None, left_open)
+
+    def _error_at(self, point: dict[str, float]) -> float:
+        with suppress(OutOfTime):
+            row = np.array([list(point.values())])
+            return abs(float(floats.exact_output(self.task, self.weights, row, self.f)[0]))
+        return math.nan
+
+    def _crude_bound(self) -> float:
+        """What plain interval bounds give, and so can be proved at once."""
+        sigma, most = unfold(self.task.sigma), 0.0
+        for box, total in sum_pieces(self.task, self.weights):
+            checkpoint()
+            low, high, _ = enclose(apply_to(sigma, total) - self.f, box)
+            most = max(most, -float(low), float(high))
+        return _rounded(1.01 * most, 3, ROUND_CEILING) or math.inf
+
+    def _looser(self, bound: float, failures: int) -> float:
+        if bound < 0.9 * self.target:
+            return self.target
+        return _rounded(min(bound * 3**failures**2, _LARGEST), 3, ROUND_CEILING)
 
     def _bound_above(self, error: float) -> float:
         """A bound with room for a quick proof, but within the tolerance if the error is."""

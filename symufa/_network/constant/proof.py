@@ -24,7 +24,7 @@ from symufa._terms.domain import pieces
 from symufa._terms.term import SWITCHES, Term, add, num, summands
 
 _HIGHEST_ORDER = {1: 16, 2: 14, 3: 9}
-_HALVINGS = 60
+_HALVINGS = 200
 _NARROWEST = 2.0**-110  # as a share of the side
 _EFFORT = 150  # of the general prover, on a box where bounds say nothing
 
@@ -33,6 +33,7 @@ class Strays(Exception):
     """The bound seems to fail at this point."""
 
     def __init__(self, point: dict[str, float]) -> None:
+        super().__init__(", ".join(f"{name} = {x:.6g}" for name, x in point.items()))
         self.point = point
 
 
@@ -50,7 +51,7 @@ def _frame(box: Box) -> dict[str, tuple[arb, arb]]:
 
 
 class BoundProver:
-    """`defined` is the theorem that `f` is defined. `report` hears what share of a proof is done."""
+    """`defined` is the theorem that `f` is defined. `report` hears the share that is done."""
 
     def __init__(
         self, f: Term, defined: Theorem, box: Box, report: Callable[[float], None]
@@ -150,9 +151,10 @@ class BoundProver:
         order = self._order(goal, frame, margin) if margin > 0 else None
         if order and (theorem := self._by(goal, "taylor", order, self.bits, _HALVINGS)):
             return theorem
-        if order is not None or margin < 0:
+        if order or margin < 0:
             return None
-        return self._by(goal, "enclose", self.bits) or self._by_pieces(goal)
+        theorem = self._by(goal, "enclose", self.bits)
+        return theorem or (self._by_pieces(goal) if order is None else None)
 
     def _order(self, goal: Sign, frame: dict[str, tuple[arb, arb]], margin: float) -> int | None:
         """The least order whose remainder is small against the margin: 0 if there is none, and

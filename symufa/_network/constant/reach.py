@@ -25,8 +25,8 @@ from symufa._verdict import Verdict
 _FARTHEST = 1e18  # stands in for an infinite end of a branch
 
 
-def branches(sigma: Term) -> list[Branch]:
-    """The pieces on which σ is proved invertible, in the order in which `invert` tries them."""
+def branches(sigma: Term, least: float, most: float) -> list[Branch]:
+    """The pieces on which σ is proved invertible, up to the first that takes all these values."""
     found = []
     for piece in candidates(sigma, POINT):
         direction = inversion(sigma, piece, POINT).direction
@@ -40,6 +40,9 @@ def branches(sigma: Term) -> list[Branch]:
             values = activate(unfold(sigma), inner)
             values = np.where(np.isnan(values), [-np.inf, np.inf], values)
             found.append(Branch(*inner.tolist(), *values.tolist()))
+            if not overshoot(found[-1], least, most):
+                break
+    checkpoint()
     if not found:
         raise InputError(f"sigma: {brief(sigma)} could not be shown invertible on any interval")
     return found

@@ -1,4 +1,4 @@
-"""What is proved about a network. These few lines say what its weights mean, so they are trusted."""
+"""What is proved about a network. These lines say what its weights mean, so they are trusted."""
 
 import math
 from fractions import Fraction

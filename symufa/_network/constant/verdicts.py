@@ -19,7 +19,7 @@ SHORTFALLS = {
     "time": "Time ran out; allow more, or ask for a larger tolerance.",
     "rounding": "That tolerance is too near the rounding error of float64 weights and sums.",
     "leap": "f seems to jump or to be unbounded, and a network is continuous.",
-    "image": "No one monotone piece of σ seems to take all the values of f.",
+    "image": "f seems to leave the values that σ takes on any one monotone piece.",
     "width": "It would take more units than the limit of {most:,}.",
     "stall": "More units stopped helping.",
     "proof": "The error could not be bounded more tightly.",
@@ -57,7 +57,8 @@ def bounded(task: Task, weights: Weights, bound: float, finding: Finding, why: s
         reason = f"No bound was proved for the network of {units}: {finding.left_open}. {advice}"
     elif compare(num(exact(bound)), unfold(task.tolerance)) in (-1, 0):
         verdict, why = Verdict.proved, ""
-        reason = f"With {units}, |N - f| ≤ {bound!r} on the box, {explain.method(finding.theorem)}."
+        where = "on each linear piece" if task.g == "relu" else "on the box"
+        reason = f"With {units}, |N - f| ≤ {bound!r} {where}, {explain.method(finding.theorem)}."
     else:
         reason = (
             f"The tolerance {brief(task.tolerance)} was not reached: with {units}, "
