@@ -29,8 +29,8 @@ from symufa._terms.unfold import unfold
 from symufa._verdict import Verdict
 
 
-def _text(value: Term | Interval | None) -> str | None:
-    return value and (show(value, True) if isinstance(value, Term) else value.text(True))
+def _text(value: Term | Interval) -> str:
+    return show(value, True) if isinstance(value, Term) else value.text(True)
 
 
 def _theta_texts(solution: Solution) -> list[str | None]:

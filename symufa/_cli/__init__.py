@@ -28,14 +28,16 @@ class _Command(TyperCommand):
             for name in option.opts
             if option.param_type_name == "option"
         }
-        options, formulas, words = [], [], iter(args)
+        options: list[str] = []
+        formulas: list[str] = []
+        words = iter(args)
         for word in words:
             if word == "--":
                 formulas += words
             elif word in known and not known[word].is_flag:
                 if (value := next(words, None)) is None or value in known.keys() - {"-h", "-o"}:
                     ctx.fail(f"Option '{word}' needs a value.")
-                options += [word, value]
+                options += [word, str(value)]
             elif word in known or word.startswith("--"):
                 options.append(word)
             else:

@@ -196,8 +196,12 @@ def covered(name: str, sigma: str, finding: Finding, image: Interval | None) -> 
         return Judgement(Verdict.proved, reason, None, (finding,))
     if finding.verdict:
         inside = _bounds_inside(statement, image)
-        reason = f"{name} stays in {inside}, inside {target}." if inside else None
-        return Judgement(Verdict.proved, reason or f"{name} stays in {target}.", None, (finding,))
+        reason = (
+            f"{name} stays in {inside}, inside {target}."
+            if inside
+            else f"{name} stays in {target}."
+        )
+        return Judgement(Verdict.proved, reason, None, (finding,))
     if is_undefined(finding):
         return continuous(name, finding, "")
     value = _value_words(statement.term, explain.witness(finding.theorem))

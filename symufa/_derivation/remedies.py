@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from symufa._derivation.hypotheses import Assessment, Part
 from symufa._derivation.proposals import proposals
@@ -31,7 +32,8 @@ def changed(found: Assessment, changes: Iterable[Change]) -> Problem:
             assert isinstance(value, Term)
             value = substitute(value, {"t": new[index]})
         new = value if index is None else (*new[:index], value, *new[index + 1 :])
-        problem = replace(problem, **{argument: new})
+        fields: dict[str, Any] = {argument: new}
+        problem = replace(problem, **fields)
     return problem
 
 

@@ -5,7 +5,6 @@ mean value theorem makes each one-sided limit of σ′ at a cut the one-sided de
 C¹ exactly if at each cut those limits are finite and agree. Each fact used is a kernel theorem.
 """
 
-from functools import cmp_to_key
 from itertools import pairwise
 
 from symufa._algebra.identities import compare, contains
@@ -118,7 +117,7 @@ class _Pieces:
         return None if finding.verdict else self._witness(cut, explain.witness(finding.theorem))
 
     def _witness(self, cut: Term, parameters: Witness | None) -> Witness:
-        bracket = Interval(*map(num, cut.value[1:])) if cut.op == "root" else cut
+        bracket = Interval(num(cut.value[1]), num(cut.value[2])) if cut.op == "root" else cut
         return {"t": bracket, **(parameters or self.rest)}
 
 
@@ -130,4 +129,4 @@ def _cuts(sigma: Term, whole: Interval) -> list[Term]:
             for cut in zeros(term, "t", whole.interior(), _MOST_CUTS) or ():
                 if contains(whole.interior(), cut) and all(compare(cut, old) for old in found):
                     found.append(cut)
-    return sorted(found, key=cmp_to_key(lambda a, b: compare(a, b) or 0))
+    return sorted(found, key=lambda cut: sum(compare(cut, other) == 1 for other in found))

@@ -192,7 +192,9 @@ def _in_input_order(term: Term, box: Box) -> Term:
     for node in subterms(term):
         args = [done[arg] for arg in node.args]
         if node.op == "add":
-            args.sort(key=lambda part: min(map(place.get, part.variables), default=len(box)))
+            args.sort(
+                key=lambda part: min(map(place.__getitem__, part.variables), default=len(box))
+            )
             first = next((part for part in args if not is_negative(part)), None)
             args.sort(key=lambda part: part is not first)
         done[node] = rebuild(node, args) if args else node

@@ -1,6 +1,7 @@
 """Saved derivations load as they were, and nothing in them is taken on trust."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -91,3 +92,9 @@ def test_theta_may_be_written_another_way(load):
     data = json.loads(derive("plain").export("json"))
     data["theta"] = ["(log(2 + sin(x)) - log(2 - sin(x)))/exp(x)"]
     assert load(data).theta == derive("plain").theta
+
+
+@pytest.mark.parametrize("name", ["plain", "numeric", "range"])
+def test_files_in_format_1_still_load(name):
+    loaded, fresh = symufa.load(Path(__file__).parent / "format-1" / f"{name}.json"), derive(name)
+    assert (loaded.verdict, loaded.theta) == (fresh.verdict, fresh.theta)
