@@ -1,6 +1,6 @@
 """The paper's §2.5: no loss at the samples, and what that leaves open between them.
 
-    python examples/samples_and_between.py
+    python examples/section_2_5_between_samples.py
 
 The sample network matches each sample exactly and without training, because each has weights of
 its own. It has no value anywhere else. One network of the same width, with constant weights, is
