@@ -15,6 +15,7 @@ from flint import fmpq
 from symufa._algebra.identities import compare, contains, is_defined, vanishes
 from symufa._algebra.limits import limit
 from symufa._errors import Error
+from symufa._inverse.closed import exact_zero
 from symufa._inverse.values import certify
 from symufa._kernel.statements import Monotone
 from symufa._limits import OutOfTime, checkpoint
@@ -230,7 +231,7 @@ class _Walk:
                 raise _Undecided
             cuts = [middle(side)]
         else:
-            clear |= {term}
+            cuts, clear = [exact_zero(term, cut) for cut in cuts], clear | {term}
         ends = [side.low, *cuts, side.high]
         parts = [Interval(low, high, True, True) for low, high in pairwise(ends)]
         return (cell for part in parts[:: self.way] for cell in self._cut(formula, part, clear))

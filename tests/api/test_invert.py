@@ -156,3 +156,8 @@ def test_an_edited_file_is_refused(edit, tmp_path):
     edit(data)
     with pytest.raises(CertificateError):
         reloaded(data, tmp_path)
+
+
+def test_a_branch_can_be_passed_back_in():
+    found = invert("gelu")
+    assert invert("gelu", found.branch).image == found.image

@@ -52,6 +52,11 @@ def test_at_most_eight(sigma, first):
     assert found.settled and len(found) == 8 and list(map(str, found[:3])) == first
 
 
+def test_an_end_is_a_formula_where_one_can_be_found():
+    (piece,) = candidates(term("cos(t^2 + 1)"), POINT, most=1)
+    assert str(piece) == "[0, sqrt(pi - 1)]"
+
+
 def test_a_piece_that_cannot_be_decided_is_not_skipped():
     found = candidates(term("sin(1/t)"), POINT)  # No piece is nearest to 0.
     assert not found and not found.settled
