@@ -85,7 +85,11 @@ def report(derivation: Any) -> Report:
         name = f"{problem.numbered('Θ', j)}({', '.join(problem.inputs)})"
         formula = show(theta).replace("σ⁻¹", f"{problem.numbered('σ', j)}⁻¹")
         shown.row(f"{name} = {formula}")
-        if not has_closed_form(theta):
+        if has_closed_form(theta):
+            continue
+        if solution.inversions[j].closed_form is not None:
+            shown.row("It has no value at any point, since f is never in σ's image.")
+        elif solution.inversions[j].judgement.verdict:
             shown.row("No closed form is known for this inverse; its values are certified roots.")
     _add_hypotheses(shown, derivation.hypotheses)
     shown.gap()

@@ -196,12 +196,8 @@ def covered(name: str, sigma: str, finding: Finding, image: Interval | None) -> 
         return Judgement(Verdict.proved, reason, None, (finding,))
     if finding.verdict:
         inside = _bounds_inside(statement, image)
-        reason = (
-            f"{name} stays in {inside}, inside {target}."
-            if inside
-            else f"{name} stays in {target}."
-        )
-        return Judgement(Verdict.proved, reason, None, (finding,))
+        where = f"{inside}, inside {target}" if inside else target
+        return Judgement(Verdict.proved, f"{name} stays in {where}.", None, (finding,))
     if is_undefined(finding):
         return continuous(name, finding, "")
     value = _value_words(statement.term, explain.witness(finding.theorem))

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from symufa._algebra.identities import vanishes
 from symufa._algebra.normal import simplified
 from symufa._derivation.hypotheses import Assessment
-from symufa._enclosure.bounds import signs
+from symufa._enclosure.bounds import enclose, signs
+from symufa._enclosure.intervals import NOWHERE
 from symufa._inverse.closed import tidy, written
 from symufa._inverse.closed.fractions import is_negative, length
 from symufa._inverse.invert import inverse_at
@@ -37,9 +38,10 @@ from symufa._terms.term import (
     var,
 )
 from symufa._terms.unfold import apply_to, unfold
+from symufa._verdict import Verdict
 
 _LARGEST = 80  # subterms; nobody reads a larger formula for its looks
-_WORTH_IT = 0.85  # A smaller gain in length is not worth losing the shape that the user typed.
+_WORTH_IT = 8  # characters saved; for fewer, a long formula keeps the shape that the user typed
 
 
 class Output(NamedTuple):
@@ -65,6 +67,9 @@ def _output(found: Assessment, j: int, alpha: Term) -> Output:
     elif closed is not None:
         preimage = readable(_composed(closed.expr, {"y": f}, box))
         steps = [*closed.steps, Line(f"Put y = {name}", plain, preimage)]
+        if _has_no_value(found, j, preimage):  # SymPy would read log(-2) as a complex number.
+            preimage = plain
+            steps[-1] = Line(f"{name} is never in σ's image, so no t solves", inverted.sigma, f)
     else:
         preimage = plain
         words = f"No closed form is known: σ⁻¹({name}) is the root t in the branch of"
@@ -73,6 +78,16 @@ def _output(found: Assessment, j: int, alpha: Term) -> Output:
     steps.append(Line("The hidden node's value is g(z)", var("α"), readable(alpha)))
     steps.append(Line("Divide by α", var(problem.numbered("Θ", j)), theta))
     return Output(preimage, theta, tuple(steps))
+
+
+def _has_no_value(found: Assessment, j: int, preimage: Term) -> bool:
+    """Whether it is plain that σ⁻¹(f) exists at no point of the box."""
+    if found.parts["range"][j].verdict is not Verdict.refuted:
+        return False
+    with suppress(OutOfTime):
+        if enclose(unfold(preimage), found.box)[2] == NOWHERE:
+            return True
+    return not (found.problem.f[j].variables or found.inversions[j].parameters)
 
 
 def readable(term: Term) -> Term:
@@ -171,7 +186,7 @@ def _shortest(term: Term, box: Box) -> Term:
             for node in nodes:
                 new = rebuild(node, map(done.__getitem__, node.args))
                 done[node] = tidy(new) if node in calls or node is nodes[-1] else new
-            if length(done[nodes[-1]]) <= _WORTH_IT * length(term):
+            if length(term) - length(done[nodes[-1]]) >= min(length(term) / 7, _WORTH_IT):
                 return _in_input_order(done[nodes[-1]], box)
     return term
 
@@ -192,9 +207,7 @@ def _in_input_order(term: Term, box: Box) -> Term:
     for node in subterms(term):
         args = [done[arg] for arg in node.args]
         if node.op == "add":
-            args.sort(
-                key=lambda part: min(map(place.__getitem__, part.variables), default=len(box))
-            )
+            args.sort(key=lambda part: min([len(box), *(place[x] for x in part.variables)]))
             first = next((part for part in args if not is_negative(part)), None)
             args.sort(key=lambda part: part is not first)
         done[node] = rebuild(node, args) if args else node

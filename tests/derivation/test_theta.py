@@ -40,6 +40,16 @@ def test_theta_is_as_a_person_would_write_it(f, options, theta):
     assert derivation.closed_form
 
 
+@pytest.mark.parametrize(
+    ("f", "sigma"), [(2, "sigmoid"), (1, "sigmoid"), (-1, "sqrt"), ("-1 - x", "exp")]
+)
+def test_a_theta_with_no_value_anywhere_stays_unfolded(f, sigma):
+    derivation = derive(f, sigma=sigma)
+    assert "σ⁻¹" in str(derivation.theta) and not derivation.theta.has(sympy.I, sympy.zoo)
+    with pytest.raises(symufa.DomainError):
+        derivation.evaluate(0)
+
+
 def test_sigma_is_not_cancelled_outside_its_branch():
     derivation = derive("sin(x)", "[0, 3]", sigma="sin", g=1)
     assert float(derivation.evaluate(3)) == pytest.approx(float(sympy.pi - 3))
