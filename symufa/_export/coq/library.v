@@ -24,7 +24,8 @@ Definition real_power (u p : R) : R := if Rlt_dec 0 u then Rpower u p else 0.
 
 Definition cbrt (u : R) : R := real_power u (1 / 3) - real_power (- u) (1 / 3).
 
-Notation same_sign a b := ((0 < b -> 0 < a) /\ (b = 0 -> a = 0) /\ (b < 0 -> a < 0)) (only parsing).
+Notation same_sign a b :=
+  ((0 < b -> 0 < a) /\ (b = 0 -> a = 0) /\ (b < 0 -> a < 0))%R (only parsing).
 
 Lemma less_by_gap a b : 0 < b - a -> a < b.
 Proof. lra. Qed.

@@ -229,7 +229,9 @@ def _product(factors: tuple[Term, ...]) -> Printed:
         elif written:
             written, level = f"{written} * {_inside(factor, _POWER)}", _PRODUCT
         else:
-            written = "- " * (scale < 0) + _inside(factor, _POWER)
+            written = _inside(factor, _POWER)
+            if scale < 0:  # Coq reads `- 1` as a numeral, which is not the term `- (1)`.
+                written = f"- ({written})" if written[0].isdigit() else f"- {written}"
             level = _SIGNED if scale < 0 else _POWER
     return (written, level) if scale.q == 1 else (f"{written} / {scale.q}", _PRODUCT)
 
