@@ -68,6 +68,7 @@ class Language:
     public: str = "double {0}({1})\n{{"
     listed: str = "void {0}({1}, double out[])\n{{"
     private: str = "static double {0}({1})\n{{"
+    unusual_names: str = ""  # a line before a routine whose names are not all in snake case
     argument: str = "double {0}"
     convert: str = ""  # for each argument of a public routine
     declare: str = ""  # for each variable, before any statement
@@ -147,9 +148,10 @@ RUST = Language(
         true try type typeof unsafe unsized use virtual where while yield None Some Ok Err"""
     ),
     operators=_OPERATORS | {"if": ("if {0} {{ {1} }} else {{ {2} }}", ANY, (ANY, ANY, ANY))},
-    public="#[allow(non_snake_case)]\npub fn {0}({1}) -> f64 {{",
-    listed="#[allow(non_snake_case)]\npub fn {0}({1}) -> [f64; {2}] {{",
-    private="#[allow(non_snake_case)]\nfn {0}({1}) -> f64 {{",
+    public="pub fn {0}({1}) -> f64 {{",
+    listed="pub fn {0}({1}) -> [f64; {2}] {{",
+    private="fn {0}({1}) -> f64 {{",
+    unusual_names="#[allow(non_snake_case)]",
     argument="{0}: f64",
     constant="let {0}: f64 = {1};",
     variable="let mut {0}: f64 = {1};",

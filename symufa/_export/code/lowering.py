@@ -29,6 +29,7 @@ from symufa._terms.term import (
     HALF,
     ONE,
     RELATIONS,
+    UNDEFINED,
     ZERO,
     Term,
     add,
@@ -128,6 +129,8 @@ class Lowering:
 
     def _lower(self, node: Term) -> Term:
         op, args = node.op, node.args
+        if UNDEFINED in factors(node):
+            return NAN
         if not node.variables and not self.exact:
             return literal(nearest(node), "" if op == "num" else brief(node, 40))
         if op == "num":

@@ -129,8 +129,8 @@ class _Printer:
         kind = "listed" if routine.listed else "public" if routine.public else "private"
         typed = ", ".join(map(language.argument.format, arguments))
         head = getattr(language, kind).format(name, typed, len(routine.results)).split("\n")
-        if all(word == word.lower() and "__" not in word for word in self.names.values()):
-            head = [line for line in head if "non_snake_case" not in line]
+        if any(word != word.lower() or "__" in word for word in self.names.values()):
+            head[:0] = filter(None, [language.unusual_names])
         body = self._declarations()
         if routine.public and language.convert:
             body += map(language.convert.format, arguments)

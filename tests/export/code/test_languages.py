@@ -40,7 +40,8 @@ TRAPS = [
 NAMES = [
     "lambda", "double", "x", "X", "x_", "theta", "θ", "Θ", "network", "out", "math", "np", "mp",
     "Math", "NaN", "NAN", "M_PI", "exp", "gamma", "self", "None", "f64", "end", "merge", "abs",
-    "float", "v1", "c1", "step", "inside", "débit", "速度", "a__b", "a" * 70, "a" * 71, "real", "fn",
+    "float", "v1", "c1", "step", "inside", "débit", "速度", "a__b", "a" * 70, "a" * 71,
+    "real", "fn",
 ]  # fmt: skip
 HOSTILE = ["*/ \"\"\" ''' =# #= ??/", "ends in \\", "a\nb\rc\u2028d\u202ee\x00 σ⁻¹ " + "y" * 300]
 

@@ -183,11 +183,16 @@ UNPROVED = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize("format", ["python", "numpy", "c", "fortran", "rust"])
+@cache
+def unproved(k):
+    return symufa.derive(**UNPROVED[k][0], **SLOW)
+
+
+@pytest.mark.parametrize("format", ["python", "numpy", "mpmath", "c", "fortran", "rust"])
 def test_what_was_not_proved_is_said_and_tested_at_each_point(format, tmp_path, program):
     calls = []
-    for arguments, words, good, bad in UNPROVED:
-        result = symufa.derive(**arguments, **SLOW)
+    for k, (_, words, good, bad) in enumerate(UNPROVED):
+        result = unproved(k)
         assert words in prose(result.export("python"))
         points = [(float(x),) for x in (good or 0, *bad)]
         calls += [Call(result.export(format), name, points) for name in ("theta", "network")]
