@@ -21,7 +21,7 @@ from symufa._api.reading import (
 )
 from symufa._errors import InputError
 from symufa._network.tables.cells import Cell, Numbers, as_cell, is_missing, is_number
-from symufa._network.tables.files import MAX_BYTES, File, read_file, sheets, text_sheet
+from symufa._network.tables.files import File, read_file, read_stream, sheets, text_sheet
 from symufa._network.tables.layout import pick_sheet, table_on
 from symufa._network.tables.names import Key, choose, matches
 from symufa._network.tables.samples import Samples, on_grid, variables_for
@@ -57,9 +57,10 @@ def read_table(
     label = source.name if isinstance(source, File) else "samples"
     with argument(label):
         if isinstance(source, File) or hasattr(source, "read"):
-            content = source.data if isinstance(source, File) else source.read(MAX_BYTES + 1)
-            if len(content) > MAX_BYTES:
-                raise InputError(f"it is past the limit of {MAX_BYTES:,} bytes")
+            try:
+                content = source.data if isinstance(source, File) else read_stream(source)
+            except (OSError, ValueError) as error:  # It is closed, or in another encoding.
+                raise InputError(str(error)) from None
             found = [text_sheet(content)] if isinstance(content, str) else sheets(content, sheet)
             table = table_on(pick_sheet(found, wanted), wanted)
         elif sheet is not None:

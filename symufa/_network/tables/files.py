@@ -3,11 +3,12 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from symufa._errors import InputError
 from symufa._network.tables.cells import is_number
@@ -25,15 +26,22 @@ class File(NamedTuple):
     data: bytes
 
 
+def read_stream(stream: Any, limit: int = MAX_BYTES) -> str | bytes:
+    """All that an open file holds. Asking for `limit` at once would allot that much memory."""
+    parts, size = [], 0
+    while part := stream.read(1 << 16):
+        parts.append(part)
+        if (size := size + len(part)) > limit:
+            raise InputError(f"it is past the limit of {limit:,} bytes")
+    return part.join(parts)
+
+
 def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> File:
     try:
         with Path(path).expanduser().open("rb") as file:
-            data = file.read(limit + 1)
+            return File(str(path), cast(bytes, read_stream(file, limit)))
     except (OSError, TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"can't open {path!s:.200}: {getattr(error, 'strerror', error)}") from None
-    if len(data) > limit:
-        raise InputError(f"{path} is past the limit of {limit:,} bytes")
-    return File(str(path), data)
+        raise InputError(f"can't read {path!s:.200}: {getattr(error, 'strerror', error)}") from None
 
 
 def _decode(data: bytes) -> str:
@@ -66,6 +74,8 @@ def text_sheet(text: str) -> Sheet:
     # Counted in the text, since a table that is past the limits would fill the memory as rows.
     if delimiter != " " and text.count(delimiter) > 2 * MAX_CELLS:
         raise InputError(f"the table is past the limit of {MAX_CELLS:,} cells")
+    if text.count("\n") > MAX_ROWS + ABOVE:
+        require_size(sum(1 for _ in re.finditer("[0-9].*", text)) - ABOVE, 1)
     rows = list(islice(_rows(text, delimiter), MAX_ROWS + ABOVE + 1))
     require_size(len(rows) - ABOVE, 1)
     return Sheet(rows, None, delimiter)

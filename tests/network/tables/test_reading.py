@@ -293,6 +293,9 @@ def test_bad_objects(source, part):
 
 
 def test_size_limits(monkeypatch):
+    assert files.read_stream(io.BytesIO(b"1,2"), 3) == b"1,2"
+    with pytest.raises(InputError, match="limit of 2 bytes"):
+        files.read_stream(io.BytesIO(b"1,2"), 2)
     assert "1,000,000 rows" in refusal(np.zeros((1_000_001, 2)))
     assert "1,000,000 rows" in refusal(iter(lambda: (1, 2), None))
     with pytest.raises(InputError, match="1,000,000 rows"):
