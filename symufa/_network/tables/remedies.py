@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from symufa._derivation.ranges import bounds, magnitude, rounded
+from symufa._derivation.ranges import bounds, magnitude
 from symufa._network.tables.record import Design, Flaw, Kind, Network
 from symufa._network.tables.samples import as_typed
 from symufa._network.tables.sifting import Sieve, bounds_of
+from symufa._search.numerals import round_decimal
 from symufa._terms.box import POINT, Interval
 from symufa._terms.term import ONE, ZERO, T, add, make, num, var
 from symufa._terms.text import brief
@@ -66,13 +67,13 @@ def _rescaling(design: Design, j: int, image: Interval, sieve: Sieve) -> str | N
     scale = fmpq(1)
     if floor is not None and ceiling is not None and floor < ceiling:
         if high - low > (room := (ceiling - floor) * fmpq(4, 5)):
-            scale = rounded(room / (high - low), -1, 1)
+            scale = round_decimal(room / (high - low), -1, 1)
         unit = magnitude(room / 8)
         shift = ((floor + ceiling - scale * (low + high)) / 2 / unit).round() * unit
     elif floor is not None:
-        shift = rounded(fmpq((floor - low).floor() + 1), 1, 2)
+        shift = round_decimal(fmpq((floor - low).floor() + 1), 1, 2)
     elif ceiling is not None:
-        shift = rounded(fmpq((ceiling - high).ceil() - 1), -1, 2)
+        shift = round_decimal(fmpq((ceiling - high).ceil() - 1), -1, 2)
     else:
         return None
     if not sieve.holds(bounds_of(target * scale + shift, image), rows):
