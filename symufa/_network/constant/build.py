@@ -98,8 +98,6 @@ class _Builder:
         self.report("sampling f", 0)
         tube = Tube(self.f, task.box, self.tolerance / _LEAST_ROOM[len(task.box)])
         least = self._sample(tube)
-        if not len(self.values):
-            raise InputError(f"f: its values can't be computed, or are past {_LARGEST:g} in size")
         floors = dict(
             zip(("rounding", "leap"), least_tolerance(self.points, self.values), strict=True)
         )
@@ -137,7 +135,9 @@ class _Builder:
     def _sample(self, tube: Tube) -> int:
         points, least = sample_points(tube, self.marks)
         values = tube.values(points)
-        usable = abs(values) <= _LARGEST
+        usable = ~np.isnan(values)
+        if not usable.any() or abs(values[usable]).max() > _LARGEST:
+            raise InputError(f"f: its values can't be computed, or are past {_LARGEST:g} in size")
         self.points, self.values = points[usable], values[usable]
         return least
 
