@@ -54,8 +54,8 @@ def for_each_parameter(finding: Finding, parameters: Box) -> Finding:
     theorem = finding.theorem
     if theorem is None or finding.verdict or not parameters or is_undefined(finding):
         return finding
-    if theorem.rule == "jump":
-        start, stop = map(dict, theorem.arguments)
+    if theorem.rule in ("jump", "swing"):
+        start, stop = map(dict, theorem.arguments[:2])
         if all(start[name] is stop[name] for name in parameters):
             return finding
     return Finding(finding.statement, None, "it jumps as a parameter moves, which decides nothing")

@@ -65,6 +65,3 @@ def bounds_text(low: fmpq, high: fmpq, digits: int = 3) -> str:
     """
     ends = round_decimal(low, -1, digits), round_decimal(high, 1, digits)
     return f"[{', '.join(map(decimal_text, ends))}]"
-
-
-rounded = round_decimal
