@@ -58,7 +58,8 @@ def inverse_of(
     """For y in the region, whose other variables are parameters. None if a step is lacking."""
     if not slender(sigma) or depth > _MOST_JOINS:
         return None
-    on_branch, script, piece = region.with_variable("t", branch), [], sigma
+    on_branch, piece = region.with_variable("t", branch), sigma
+    script: Script = []
     while nodes := switches(piece):
         if (found := settled(prover, piece, nodes[0], on_branch)) is None:
             attempts = (
@@ -108,7 +109,7 @@ def _joined(
     def part(side: Interval, narrower: Region) -> Script | None:
         found = inverse_of(prover, sigma, side, y, rising, narrower, depth + 1)
         formulas.extend([found.formula] if found else [])
-        return found and found.script
+        return None if found is None else found.script
 
     script = region.by_cases(
         [

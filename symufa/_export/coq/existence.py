@@ -37,7 +37,7 @@ def _short(term: Term, side: int, bits: int) -> Term:
 
 
 def _outward(branch: Interval, side: int) -> Iterator[Term]:
-    """Rational points of the branch, ever nearer to one end; last the end, if it is closed."""
+    """Rational points, ever nearer to one end of the branch."""
     end, other = branch.end(side), branch.end(-side)
     if end is None:
         start = ZERO if other is None else _short(other, side, 8)

@@ -54,7 +54,10 @@ class Prover:
             self.known[key] = None  # A goal must not rest on itself.
             self.goals -= 1
             self.depth += 1
-            script = self._positive(*key)
+            try:
+                script = self._positive(*key)
+            except ExportError:  # A derivative or a product has grown too long to write.
+                script = None
             self.known[key] = script if script and len(script) <= _SENTENCES else None
             self.depth -= 1
         return self.known.get(key)
@@ -82,7 +85,7 @@ class Prover:
                 if script := self.compare(sides[0], "<", sides[1], region):
                     return [f"apply {turn}Rlt_not_eq.", *script]
             gap = group(left) - group(right)
-            script = slender(gap) and rewriting.nonzero(self, gap, region)
+            script = rewriting.nonzero(self, gap, region) if slender(gap) else None
             return ["apply Rminus_not_eq.", *script] if script else None
         if left is ZERO:
             return self.positive(right, relation == "<", region)

@@ -74,7 +74,7 @@ def _known(key: Term) -> tuple[Script, list[Atom]]:
 
 def by_bounds(prover: Prover, term: Term, strict: bool, region: Region) -> Script | None:
     """From the bounds that the functions in a sum always keep."""
-    sources = {}
+    sources: dict[Atom, tuple[str, ...]] = {}
     for key in (*linear(term), PI):
         lines, atoms = _known(key)
         sources |= dict.fromkeys(atoms, tuple(lines))
