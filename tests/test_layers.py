@@ -10,7 +10,7 @@ import symufa
 ROOT = Path(symufa.__file__).parent
 LAYERS = [
     "_errors", "_limits", "_verdict", "_terms", "_enclosure", "_algebra", "_kernel", "_search",
-    "_inverse", "_derivation", "_network", "_export", "_api", "_cli",
+    "_inverse", "_derivation", "_network", "_export", "_api", "_cli", "__main__",
 ]  # fmt: skip
 TRUSTED = ("_terms", "_enclosure", "_algebra", "_kernel")
 MODULES = [path for path in sorted(ROOT.rglob("*.py")) if path != ROOT / "__init__.py"]

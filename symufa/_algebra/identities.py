@@ -32,15 +32,15 @@ def vanishes(term: Term, box: Box) -> bool:
     """
     try:
         algebra = algebra_on(box if term.variables else POINT)
-        if _is_zero(algebra, algebra.form(term)):
+        if is_zero(algebra, algebra.form(term)):
             return True
         expanded = multiplied_out(term, algebra.box)
-        return expanded is not None and _is_zero(*expanded)
+        return expanded is not None and is_zero(*expanded)
     except (Singular, TooLarge):
         return False
 
 
-def _is_zero(algebra: Algebra, form: Form) -> bool:
+def is_zero(algebra: Algebra, form: Form) -> bool:
     groups: dict[Monomial, Poly] = defaultdict(dict)
     for m, c in form.top.items():
         varying = tuple(item for item in m if item[0].variables)

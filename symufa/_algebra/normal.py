@@ -68,6 +68,8 @@ class Algebra(Field):
             for bits in (512, 4096):
                 if found & ZERO_SIGN:
                     found &= signs(term, self.box, bits)
+                    if bits == 512 and found & ZERO_SIGN and _is_zero(self, u):
+                        return ZERO_SIGN
         return found
 
     def _chosen(self, node: Term) -> Term | None:
@@ -133,8 +135,8 @@ class Algebra(Field):
         """u^r. For a fraction r, it is known from u^r's being defined that u is not negative."""
         if r.denominator == 1:
             return self.power(u, int(r))
-        if not u.top:
-            return u if r > 0 else self.invert(u)
+        if not u.top or (not u.term().variables and self.signs(u) == ZERO_SIGN):
+            return NOUGHT if r > 0 else self.invert(NOUGHT)
         scale, found = self.factors(u)
         unsure = [n for _, n, known in found if n % 2 and known & NEGATIVE and known & POSITIVE]
         outside, inside = [self._number_power(abs(scale), r)], [number(1 if scale > 0 else -1)]
@@ -245,6 +247,12 @@ class Algebra(Field):
 
     def sqrt(self, u: Form) -> Form:
         return self.raised(u, _HALF)
+
+
+def _is_zero(algebra: Algebra, u: Form) -> bool:
+    from symufa._algebra.identities import is_zero  # Each of the two modules needs the other.
+
+    return is_zero(algebra, u)
 
 
 def _prime_powers(value: fmpq) -> list[tuple[fmpz, int]]:

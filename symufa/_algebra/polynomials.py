@@ -1,7 +1,7 @@
 """Sparse polynomials over opaque atoms, with rational exponents of either sign."""
 
 from fractions import Fraction
-from math import lcm
+from math import gcd, lcm
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -140,9 +140,14 @@ class _Ring:
 
     def __init__(self, *polys: Poly) -> None:
         self.atoms = atoms(*polys)
-        self.steps = dict.fromkeys(self.atoms, 1)
-        for atom, exponent in {item for p in polys for m in p for item in m}:
-            self.steps[atom] = lcm(self.steps[atom], exponent.denominator)
+        self.steps: dict[Term, Exponent] = {}  # FLINT's variable is atom^(1/step).
+        powers = {item for p in polys for m in p for item in m}
+        for atom in self.atoms:
+            exponents = [e for a, e in powers if a is atom]
+            step: Exponent = lcm(*(e.denominator for e in exponents))
+            if atom.op == "exp" and max(exponents) * step > 24:  # as in exp(1.702*t)
+                step = Fraction(step, gcd(*(int(e * step) for e in exponents)))
+            self.steps[atom] = step
         self.fits = 0 < len(self.atoms) <= 24 and all(
             len(p) <= _FLINT_TERMS
             and height(p) <= _FLINT_BITS
@@ -159,7 +164,7 @@ class _Ring:
 
     def back(self, p: Any) -> Poly:
         def exponent(atom: Term, n: Any) -> Exponent:
-            return int(n) if self.steps[atom] == 1 else tidy(Fraction(int(n), self.steps[atom]))
+            return int(n) if self.steps[atom] == 1 else tidy(Fraction(int(n)) / self.steps[atom])
 
         return {
             tuple((a, exponent(a, n)) for a, n in zip(self.atoms, powers, strict=True) if n): c

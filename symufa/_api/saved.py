@@ -61,12 +61,14 @@ def load(path: str | os.PathLike[str]) -> Any:
     its verdict raises CertificateError; one that can't be opened, InputError.
     """
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        file = Path(path)
+        fits = file.stat().st_size <= MAX_BYTES and file.is_file()
+        content = file.read_bytes() if fits else None
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"can't open {path!s:.200}: {getattr(error, 'strerror', error)}") from None
+    if content is None:
+        raise InputError(f"{path} is not a regular file of at most {MAX_BYTES:,} bytes")
     try:
-        require(len(content) <= MAX_BYTES, f"it is larger than the limit of {MAX_BYTES:,} bytes")
         with time_limit(MAX_SECONDS):
             return _restore(json.loads(content))
     except (json.JSONDecodeError, UnicodeDecodeError) as error:

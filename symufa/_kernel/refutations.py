@@ -4,7 +4,7 @@ from typing import TypeAlias, TypeVar
 
 from symufa._algebra.identities import compare
 from symufa._kernel.calculus import found_limit
-from symufa._kernel.checks import atoms_at, point_in
+from symufa._kernel.checks import atoms_at, point_in, require_constant, require_same
 from symufa._kernel.statements import (
     All,
     Continuous,
@@ -83,18 +83,37 @@ def unguarded(goal: Not, atom: Atom, when: tuple[Atom, ...]) -> list[Statement]:
     return [Not(Sign(atom.term, denied.box, denied.given + when, atom.relation))]
 
 
-def jump(goal: Not, point: Point, toward: Point) -> list[Statement]:
-    """Along the segment from `toward`, the limit at `point` is not the value there."""
-    denied = _denied(goal, Continuous)
-    require(not denied.given, "the segment must lie in the region")
+def _approach(denied: Continuous, point: Point, toward: Point, steps: list[Term]) -> list[Term]:
+    """The value at `point`, and on a path whose coordinates go those shares of the way on."""
+    require(not denied.given, "the path must lie in the region")
     start, stop = point_in(denied.box, point), point_in(denied.box, toward)
-    path = {name: x if x is stop[name] else x + (stop[name] - x) * T for name, x in start.items()}
-    along = Box({"t": Interval(ZERO, ONE, True, False)})
-    value = found_limit(substitute(denied.term, path), along, "t", -1)
+    path = {
+        name: x if x is stop[name] else x + (stop[name] - x) * step
+        for (name, x), step in zip(start.items(), steps, strict=True)
+    }
+    return [substitute(denied.term, values) for values in (start, path)]
+
+
+def jump(goal: Not, point: Point, toward: Point, powers: tuple[int, ...]) -> list[Statement]:
+    """On the way in from `toward`, each coordinate as a power of t, the limit is not the value."""
+    require(all(0 < n <= 64 for n in powers), "the powers must be positive")
+    value, along = _approach(_denied(goal, Continuous), point, toward, [T**n for n in powers])
+    found = found_limit(along, Box({"t": Interval(ZERO, ONE, True, False)}), "t", -1)
     # Should the term be undefined at the point or near it, it is not continuous either.
-    if isinstance(value, int):
-        return []
-    return [Sign(substitute(denied.term, start) - value, POINT, (), "!=")]
+    return [] if isinstance(found, int) else [Sign(value - found, POINT, (), "!=")]
+
+
+def swing(goal: Not, point: Point, toward: Point, period: Term, at: Term) -> list[Statement]:
+    """At 1/t of the way to `toward` the term repeats in t, so it returns to another value for ever."""
+    value, along = _approach(_denied(goal, Continuous), point, toward, [1 / T] * len(dict(point)))
+    outward = Box({"t": Interval(ONE, None, False, True)})
+    require_constant(period)
+    require(compare(period, ZERO) == 1, "the period must be positive")
+    require_same(along, substitute(along, {"t": T + period}), outward)
+    return [
+        Sign(value - substitute(along, point_in(outward, (("t", at),))), POINT, (), "!="),
+        Defined(along, outward, ()),
+    ]
 
 
 def turn(goal: Not, point: Point, middle: Term, last: Term) -> list[Statement]:

@@ -127,14 +127,17 @@ def either(goal: Sign, node: Term) -> list[Statement]:
     return [moved(goal, replace(goal.term, {node: value})) for _, value in pieces(node)]
 
 
-def periodic(goal: Sign | Continuous, name: str, period: Term) -> list[Statement]:
+def periodic(goal: Sign | Continuous | Monotone, name: str, period: Term) -> list[Statement]:
     """A term that is defined on the whole line and repeats need only be seen over one period.
 
-    For continuity take two, so that every point is inside some copy.
+    For continuity and monotonicity it may also rise by the same amount in each period.
     """
     require_constant(period)
-    line = goal.box.with_side(name, REALS)
     require(compare(period, ZERO) == 1, "the period must be positive")
-    require_same(goal.term, substitute(goal.term, {name: var(name) + period}), line)
-    window = Interval(ZERO if isinstance(goal, Sign) else -period, period)
-    return [Defined(goal.term, line, ()), moved(goal, box=line.with_side(name, window), given=())]
+    if isinstance(goal, Monotone):
+        require(name == "t" and goal.direction, "the periods of t must go in one direction")
+    term, line = goal.term, goal.box.with_side(name, REALS)
+    later, first, last = (substitute(term, {name: x}) for x in (var(name) + period, ZERO, period))
+    require_same(later, term if isinstance(goal, Sign) else term + last - first, line)
+    window = line.with_side(name, Interval(ZERO, period))
+    return [Defined(term, line, ()), moved(goal, box=window, given=())]

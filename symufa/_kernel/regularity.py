@@ -5,7 +5,7 @@ from symufa._enclosure.intervals import ANALYTIC, CONTINUOUS, DEFINED
 from symufa._kernel.checks import MAX_BITS, moved, require_constant
 from symufa._kernel.statements import Analytic, Continuous, Defined, Sign, Statement, require
 from symufa._terms.domain import Atom, guards
-from symufa._terms.term import Term, make, subterms
+from symufa._terms.term import MINUS_ONE, ONE, ZERO, Term, make, replace, subterms
 
 LEVELS: dict[type, int] = {Defined: DEFINED, Continuous: CONTINUOUS, Analytic: ANALYTIC}
 JUMPS = ("select", "sign", "floor")
@@ -45,16 +45,18 @@ def compose(goal: Continuous) -> list[Statement]:
     return [Defined(goal.term, goal.box, goal.given), *jumps]
 
 
-def paste(goal: Continuous, power: int, factor: Term) -> list[Statement]:
-    """select(u, a, b, c) is continuous if u and b are, and a and c meet b where u is 0.
+def paste(goal: Continuous, node: Term, power: int, factor: Term) -> list[Statement]:
+    """Let a, b and c be the term as a select or sign of u takes each of its three pieces. It is
+    continuous if u and the pieces are, and a and c meet b where u is 0.
 
     With a `power` of 0 they meet by being equal there. Otherwise they need not be defined there,
     and are squeezed: |a - b|^power <= factor·|u|.
     """
-    require(goal.term.op == "select" and 0 <= power <= 64, "the term must be a select")
+    require(node.op in ("select", "sign") and 0 <= power <= 64, "the node must be a select or sign")
     require_constant(factor)
-    box, given = goal.box, goal.given
-    u, below, at, above = goal.term.args
+    box, given, u = goal.box, goal.given, node.args[0]
+    values = node.args[1:] or (MINUS_ONE, ZERO, ONE)
+    below, at, above = (replace(goal.term, {node: value}) for value in values)
     on_join = (*given, Atom(u, "=="))
     needs: list[Statement] = [moved(goal, u), Continuous(at, box, given if power else on_join)]
     for value, relation, size in ((below, "<", -u), (above, ">", u)):

@@ -52,6 +52,7 @@ _RULES: tuple[Rule, ...] = (
     refutations.crossing,
     refutations.unguarded,
     refutations.jump,
+    refutations.swing,
     refutations.turn,
     refutations.missed,
     inversion.cut_branch,

@@ -86,6 +86,7 @@ def _review(tree: Tree, first: bool, work: int) -> Theorem | None:
         strategies.append(factoring.factor)
     if goal.given:
         strategies.append(substitution.by_condition)
+        strategies += [factoring.conjugate] * (goal.relation != "!=")
     if goal.relation != "!=":
         if len(names) > 1:
             strategies += [factoring.separate, lambda _, goal: space.look_around(tree, goal)]

@@ -9,7 +9,14 @@ from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step
 from symufa._search import factoring, substitution, switches
 from symufa._search.identify import zero_between
-from symufa._search.points import generic_point, holds_at, rational_near, rough_sign, sign_at
+from symufa._search.points import (
+    generic_point,
+    holds_at,
+    middle,
+    rational_near,
+    rough_sign,
+    sign_at,
+)
 from symufa._search.prover import Fails, Point, Prover, Stuck, closes
 from symufa._search.switches import Cut
 from symufa._search.tree import Cell, Tree, refute_at
@@ -73,6 +80,13 @@ def use_conditions(tree: Tree, cell: Cell) -> bool:
         return bool(tree.grow(cell, switches.cut_step(goal, cut)))
     if cell.age < 16:
         cell.theorem = tree.guess(goal, 200 * (1 + cell.age), substitution.by_condition)
+    if (
+        cell.theorem is None
+        and cell.age in (0, 4)
+        and cell is not tree.root
+        and not prover.guessing
+    ):
+        cell.theorem = tree.guess(goal, 600, Prover.prove)  # as a goal of its own, with its reviews
     return cell.theorem is not None
 
 
@@ -109,8 +123,9 @@ def open_switch(tree: Tree, cell: Cell) -> bool:
 def unordered(tree: Tree, cell: Cell) -> None:
     """An equation is two inequalities; `!=` is one of them, wherever the term is continuous."""
     goal = cell.goal
-    point = generic_point(goal.box)
-    refute_at(goal, point)
+    refute_at(goal, point := {name: middle(side) for name, side in goal.box.items()})
+    if goal.relation == "==" or not holds_at((Atom(goal.term, "!="), *goal.given), point):
+        refute_at(goal, point := generic_point(goal.box))
     if goal.relation == "==":
         cell.theorem = closes(goal, "identity")
         if cell.theorem is None:

@@ -97,4 +97,5 @@ def _place(goal: OnRegion | None) -> str:
         for name, side in (goal.box.items() if goal else ())
         if not name.startswith("_")
     ]
+    sides[4:] = ["..."] * (len(sides) > 4)
     return f", with {', '.join(sides)} still open" if sides else ""

@@ -114,6 +114,8 @@ def failure_text(theorem: Theorem) -> str:
         return f"{brief(node)} is undefined {place}".strip()
     if step.rule == "jump":
         return f"it jumps {place}"
+    if step.rule == "swing":
+        return f"it oscillates without a limit {place}"
     if step.rule == "turn":
         *_, middle, last = step.arguments
         points = [

@@ -21,6 +21,7 @@ from symufa._terms.term import (
     add,
     factors,
     is_integer,
+    make,
     num,
     substitute,
     subterms,
@@ -148,10 +149,24 @@ def conjugate(prover: Prover, goal: Sign) -> Theorem | None:
     atom = max(roots, key=lambda a: (size_of(a), a.rank))
     mirror = {m: -c if dict(m).get(atom, 0).denominator == 2 else c for m, c in form.top.items()}
     norm = algebra.mul(form, Form(mirror))
-    signed = signed_product(goal, [(norm.term(), 1), (poly.to_term(mirror), -1)])
-    if signed is None or signs(signed[1][0], goal.box) & 5 == 5:
+    other = poly.to_term(mirror)
+    if signs(other, goal.box) & 5 != 5:
+        signed = signed_product(goal, [(norm.term(), 1), (other, -1)])
+        return signed and prover.by(goal, "product", signed)  # type: ignore[return-value]
+    # If one part is on the goal's side, it is enough that it outweighs the other.
+    way = 1 if goal.relation[0] == ">" else -1
+    large = poly.to_term({m: c for m, c in form.top.items() if mirror[m] != c})
+    small = poly.to_term({m: c for m, c in form.top.items() if mirror[m] == c})
+    if signs(large * way, goal.box) & 1:
+        large, small, norm = small, large, norm.scaled(-1)
+    if signs(large * way, goal.box) & 1:
         return None
-    return prover.by(goal, "product", signed)
+    size = make("abs", small)
+    main = Sign(large - size * way, goal.box, goal.given, goal.relation)
+    parts = (-norm.term() * way, 1, goal.relation), (large * way + size, -1, ">")
+    prover.remember(prover.by(main, "product", parts))
+    spare = small + size * way, goal.relation[0] + "="
+    return prover.by(goal, "total", ((main.term, goal.relation), spare))
 
 
 def _independent_parts(term: Term) -> dict[frozenset[str], Term]:

@@ -2,9 +2,8 @@
 
 from itertools import product
 
-from flint import fmpq
-
 from symufa._algebra.identities import compare
+from symufa._algebra.normal import simplified
 from symufa._kernel.regularity import JUMPS, outer_jumps
 from symufa._kernel.statements import Analytic, Continuous, Defined, Not, Sign
 from symufa._kernel.theorem import Step, Theorem
@@ -12,9 +11,9 @@ from symufa._search import substitution, switches
 from symufa._search.points import generic_point, holds_at, inside, working_bits
 from symufa._search.prover import DEAD_ENDS, Fails, Point, Prover, Stuck, closes
 from symufa._search.switches import Cut
-from symufa._terms.box import Box
+from symufa._terms.box import Box, Interval
 from symufa._terms.domain import piece
-from symufa._terms.term import ONE, Term, num
+from symufa._terms.term import ONE, T, Term, num, substitute
 
 
 def prove_guards(prover: Prover, goal: Defined | Analytic) -> Theorem:
@@ -39,13 +38,13 @@ def prove_continuous(prover: Prover, goal: Continuous) -> Theorem:
         if repeats and (theorem := prover.attempt(20_000, prover.by, goal, "periodic", *repeats)):
             return theorem
         return _along_line(prover, goal)
+    nodes = outer_jumps(goal.term)
     if goal.term.op not in JUMPS:
         try:
             return prover.by(goal, "compose")
         except Fails as failure:  # Jumps of the parts may cancel.
             _seek_jump(prover, goal, failure.point)
-            raise Stuck("a part of the formula jumps, but the whole may not", goal) from None
-    return _across_join(prover, goal)
+    return _across_join(prover, goal, nodes[0])
 
 
 def _along_line(prover: Prover, goal: Continuous) -> Theorem:
@@ -57,14 +56,6 @@ def _along_line(prover: Prover, goal: Continuous) -> Theorem:
         choice = switches.resolving(prover, inner, node)
     except Cut as cut:
         return _split(prover, goal, name, cut.at)
-    except Stuck:
-        if node.op != "floor":
-            raise
-        for share in (fmpq(1, 2), fmpq(1, 3)):  # Too many joins to visit: see if one jumps.
-            part = side.with_end(-1, x := inside(side, share), False).with_end(1, x + 2, False)
-            if side.high is None or compare(x + 2, side.high) == -1:
-                prover.prove(Continuous(goal.term, goal.box.with_side(name, part), ()))
-        raise
     for way in (-1, 1):
         end = side.end(way)
         if (
@@ -82,8 +73,8 @@ def _split(prover: Prover, goal: Continuous, name: str, at: Term) -> Theorem:
     return prover.by(goal, "split", name, at)
 
 
-def _across_join(prover: Prover, goal: Continuous) -> Theorem:
-    node, points = goal.term, []
+def _across_join(prover: Prover, goal: Continuous, node: Term) -> Theorem:
+    points = []
     choice = switches.likely_piece(node, goal)
     try:
         if choice is not None:
@@ -100,15 +91,15 @@ def _across_join(prover: Prover, goal: Continuous) -> Theorem:
             prover.spend(0)
     for point in points:
         _seek_jump(prover, goal, point)
-    if node.op == "select":
+    if node.op != "floor":
         for power, factor in ((0, ONE), (2, ONE), (2, num(1024)), (4, num(1024)), (8, num(2**20))):
             try:
-                return prover.within(3000, prover.by, goal, "paste", power, factor)
+                return prover.within(3000, prover.by, goal, "paste", node, power, factor)
             except Fails as failure:
                 _seek_jump(prover, goal, failure.point)
             except DEAD_ENDS:
                 prover.spend(0)
-    if points:
+    if points and node is goal.term:
         raise Fails(points[0])
     raise Stuck("the pieces could not be shown to meet at their join", goal)
 
@@ -138,9 +129,23 @@ def _approaches(box: Box, point: Point, names: frozenset[str]) -> list[Point]:
 def jump_at(prover: Prover, goal: Continuous, point: Point) -> Theorem | None:
     """A refutation of continuity by a limit at this point, if there is one."""
     point = {name: point[name] for name in goal.box}
+    names = [name for name in point if name in goal.term.variables]
     for start in _approaches(goal.box, point, goal.term.variables):
         prover.spend(3)
-        arguments = tuple(point.items()), tuple(start.items())
-        if theorem := prover.attempt(20, prover.by, Not(goal), "jump", *arguments):
+        ends = tuple(point.items()), tuple(start.items())
+        moving = [name for name in names if start[name] is not point[name]]
+        for slow in [None, *moving] if len(moving) == 2 else [None]:  # lines, then parabolas
+            powers = tuple(1 + (name == slow) for name in point)
+            if theorem := prover.attempt(20, prover.by, Not(goal), "jump", *ends, powers):
+                return theorem
+        if len(names) == 1 and (theorem := prover.attempt(60, _swing, prover, goal, point, start)):
             return theorem
     return None
+
+
+def _swing(prover: Prover, goal: Continuous, point: Point, start: Point) -> Theorem | None:
+    along = substitute(goal.term, {name: x + (start[name] - x) / T for name, x in point.items()})
+    outward = Box({"t": Interval(ONE, None, False, True)})
+    found = substitution.period_of(Sign(simplified(along, outward), outward, (), "!="))
+    ends = tuple(point.items()), tuple(start.items())
+    return found and prover.by(Not(goal), "swing", *ends, found[1], ONE)

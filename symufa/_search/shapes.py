@@ -8,7 +8,7 @@ from symufa._enclosure.bounds import enclose
 from symufa._kernel.calculus import own_box
 from symufa._kernel.statements import Analytic, Continuous, Covered, Monotone, Sign
 from symufa._kernel.theorem import Step, Theorem
-from symufa._search import switches
+from symufa._search import substitution, switches
 from symufa._search.points import generic_point, inside, rough_sign, toward_end, value_at
 from symufa._search.prover import Fails, Prover, Stuck
 from symufa._search.switches import Cut
@@ -32,6 +32,9 @@ def prove_monotone(prover: Prover, goal: Monotone) -> Theorem:
     if not goal.direction:
         return prover.by(goal, "direction", likely_direction(term, box))
     prover.spend()
+    repeats = switches.switches_in(term) and prover.attempt(1, substitution.period_of, goal)
+    if repeats and (theorem := prover.attempt(20_000, prover.by, goal, "periodic", *repeats)):
+        return theorem
     inner = box.with_side("t", box["t"].interior())
     for node in switches.switches_in(term):
         if "t" in node.variables:
@@ -42,8 +45,8 @@ def prove_monotone(prover: Prover, goal: Monotone) -> Theorem:
                     raise Stuck("a join depends on a parameter", goal) from None
                 return prover.by(goal, "split", "t", cut.at)
             # At a closed end the switch may take another piece, and yet be continuous.
-            if theorem := prover.attempt(300, _resolves, prover, goal, node, choice):
-                return theorem[0].conclude([*theorem[1], prover.prove(theorem[0].needs[-1])])
+            if found := prover.attempt(300, _resolves, prover, goal, node, choice):
+                return found[0].conclude([*found[1], prover.prove(found[0].needs[-1])])
             break
     try:
         prover.prove(Analytic(term, inner, (), "t"))

@@ -2,16 +2,25 @@
 
 from symufa._enclosure.bounds import enclose_all
 from symufa._enclosure.intervals import NIL, Span
-from symufa._enclosure.program import flatten
+from symufa._enclosure.program import exactly, flatten
 from symufa._kernel.checks import upright
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._limits import precision
 from symufa._search import descent, sharp, valleys
-from symufa._search.points import generic_point, middle, rough_sign, toward_end, value_at, width
+from symufa._search.points import (
+    generic_point,
+    middle,
+    rough_sign,
+    simplest,
+    toward_end,
+    value_at,
+    width,
+)
 from symufa._search.prover import Stuck
 from symufa._search.tree import Cell, Tree, look_at, refute_at, try_taylor
 from symufa._terms.derivative import derivative
+from symufa._terms.term import num
 
 _ORDERS = {1: 8, 2: 6, 3: 4}  # of Taylor forms, by the number of variables; beyond these, 2
 
@@ -77,11 +86,14 @@ def look_around(tree: Tree, goal: Sign) -> Theorem | None:
     starts = descent.good_starts(prover, f, box, min(16 + tree.count, 400), 2)
     waiting = [cell.goal.box for cell in tree.queue if cell.goal.term is goal.term]
     starts += [generic_point(box) | generic_point(b) for b in waiting[:: 1 + len(waiting) // 2]]
+    least = None
     for start in starts[: 1 if tree.count < 10 else 4]:
         point = descent.descend(prover, f, box, start, 96)
         value = value_at(f, point, 128)
         if value is None:
             continue
+        if (low := exactly(value)) is not None and (least is None or low < least):
+            least = low
         touching = abs(value) < 2.0**-60
         if touching:
             point = descent.exact_point(descent.descend(prover, f, box, point), box, f)
@@ -92,6 +104,12 @@ def look_around(tree: Tree, goal: Sign) -> Theorem | None:
         elif any(x in box[name][:2] for name, x in found[0].items()):
             continue  # On a face, monotonicity does better than convexity.
         tree.valleys += [valley for valley in found if valley not in tree.valleys][:8]
+    if goal.given and len(goal.relation) == 1 and least is not None and least > 0:
+        # A condition may cut out a corner where strictness is hard to keep: make room instead.
+        room = num(simplest(least / 8, least / 4)) * (1 if goal.relation == ">" else -1)
+        parts = (goal.term - room, goal.relation + "="), (room, goal.relation)
+        if theorem := prover.attempt(150 + 2 * tree.count, prover.by, goal, "total", parts):
+            return theorem
     for valley in tree.valleys:
         if theorem := prover.attempt(
             150 + tree.count, valleys.above_valley, prover, goal, valley, 0

@@ -107,9 +107,7 @@ def by_condition(prover: Prover, goal: Sign) -> Theorem | None:
         condition = algebra.form(u)
         if not condition.top or u is goal.term:
             continue
-        if u in subterms(goal.term) and (
-            theorem := prover.attempt(60, _named, prover, goal, index)
-        ):
+        if theorem := prover.attempt(60, _named, prover, goal, index):
             return theorem
         ratio = algebra.mul(form, algebra.invert(condition))
         if ratio.top and len(ratio.bottom) <= len(form.bottom) and len(ratio.top) <= len(form.top):
@@ -135,10 +133,14 @@ def _allowed_values(goal: Sign, index: int) -> Interval:
     return values
 
 
-def _named(prover: Prover, goal: Sign, index: int) -> Theorem:
-    """Make the condition's term a variable, where it stands in the goal as it is."""
+def _named(prover: Prover, goal: Sign, index: int) -> Theorem | None:
+    """Make the condition's term a variable, if the goal holds it whole or but for a constant."""
     u, new = goal.given[index].term, fresh_name(goal.box)
-    outer = replace(goal.term, {u: var(new)})
+    rest = add(*(part for part in summands(u) if not part.variables))
+    core = add(*(part for part in summands(u) if part.variables))
+    outer = replace(goal.term, {u: var(new), core: var(new) - rest})
+    if new not in outer.variables or core.op == "var":
+        return None
     step = Step(goal, "generalise", outer, new, u, _allowed_values(goal, index))
     last = prover.by(step.needs[-1], "forget", ())
     return step.conclude([*map(prover.prove, step.needs[:-1]), last])
@@ -219,6 +221,8 @@ def period_of(goal: OnRegion) -> tuple[str, Term] | None:
         period = simplified(make("abs", 1 / (rates[0] * common)), POINT)
         if width(goal.box[name]) > 3 * rational_near(period):
             shifted = substitute(goal.term, {name: var(name) + period})
-            if rough_sign(shifted - goal.term, generic_point(goal.box), 64, 64) == 0:
+            rise = shifted - goal.term
+            rise -= 0 if isinstance(goal, Sign) else substitute(rise, {name: num(0)})
+            if rough_sign(rise, generic_point(goal.box), 64, 64) == 0:
                 return name, period
     return None

@@ -1,7 +1,7 @@
 """Taking abs, min, max, sign, floor and Piecewise apart."""
 
 from symufa._algebra.identities import compare, vanishes
-from symufa._enclosure.bounds import enclose, signs
+from symufa._enclosure.bounds import signs
 from symufa._enclosure.program import exactly
 from symufa._kernel.statements import OnRegion, Sign
 from symufa._kernel.theorem import Step
@@ -112,10 +112,6 @@ def resolving(prover: Prover, goal: OnRegion, node: Term, box: Box | None = None
     choice = likely_piece(node, goal)
     if choice is None:
         raise Stuck("a switch has no value at a sample point")
-    if node.op == "floor" and len(node.variables) == 1:
-        low, high, _ = enclose(node, goal.box)
-        if not high - low < 2000:
-            raise Stuck("floor takes too many values")
     for atom in piece(node, choice)[0]:
         if not is_decided(atom, goal):
             settle(prover, atom, box or goal.box)

@@ -59,7 +59,8 @@ def covered(f, sigma, branch):
 
 SQUARE = {"x": "[-1, 1]", "y": "[-1, 1]"}
 STEP = "Piecewise((x, x < 0), (2*x + {}, True))"
-CONE = "Piecewise((x*y/{}, x^2 + y^2 > 0), (0, True))"
+CONE = "Piecewise((x*y/sqrt(x^2 + y^2), x^2 + y^2 > 0), (0, True))"
+WAVE = "Piecewise(({}, x > 0), (0, True))"
 
 # rule, true goal, false goal, then the arguments for both
 CASES = [
@@ -123,8 +124,11 @@ CASES = [
     ("guarded", kind(Defined, "x/x", "(0, 1]"), kind(Defined, "x/x", "[0, 1]")),
     ("guarded", kind(Analytic, "abs(x)", "(0, 1]", "x"), kind(Analytic, "abs(x)", "[0, 1]", "x")),
     ("compose", kind(Continuous, "sqrt(x) + sign(x + 1)", "[0, 1]"), kind(Continuous, "sqrt(x) + sign(x)", "[0, 1]")),
-    ("paste", kind(Continuous, STEP.format(0), "[-1, 1]"), kind(Continuous, STEP.format(TINY), "[-1, 1]"), 0, t("1")),
-    ("paste", kind(Continuous, CONE.format("sqrt(x^2 + y^2)"), SQUARE), kind(Continuous, CONE.format("(x^2 + y^2)"), SQUARE), 2, t("1")),
+    ("paste", kind(Continuous, "x*sign(x)", "[-1, 1]"), kind(Continuous, f"(x + {TINY})*sign(x)", "[-1, 1]"), t("sign(x)"), 0, t("1")),
+    ("paste", kind(Continuous, CONE, SQUARE), kind(Continuous, f"{CONE} + {TINY}*sign(x)", SQUARE), t(CONE), 2, t("1")),
+    ("paste", kind(Continuous, "sign(x)*x^2", "[-1, 1]"), kind(Continuous, f"sign(x)*{TINY}", "[-1, 1]"), t("sign(x)"), 2, t("1")),
+    ("swing", Not(kind(Continuous, WAVE.format("sin(1/x)"), "[0, 1]")), Not(kind(Continuous, WAVE.format("x*sin(1/x)"), "[0, 1]")), point(x="0"), point(x="1"), t("2*pi"), t("1")),
+    ("periodic", monotone("2*t + abs(sin(t))", "(-oo, oo)", 1), monotone("2*t + abs(sin(t)) - t^2/10^9", "(-oo, oo)", 1), "t", t("pi")),
     ("one_fails", Not(All((sign("x > 0"),))), Not(All((sign("x >= 0"),))), 0),
     ("weaker_fails", Not(kind(Continuous, "1/x", "[0, 1]")), Not(kind(Continuous, "1/x", "(0, 1]"))),
     ("counterexample", Not(sign("x > 0")), Not(sign("x > 0", "(0, 1]")), point(x="0")),
@@ -133,8 +137,8 @@ CASES = [
     ("crossing", Not(sign("cos(x) - x != 0")), Not(sign("1/(cos(x) - x) != 0")), point(x="0"), "x", t("1")),
     ("crossing", Not(sign("3*x - 1 != 0")), Not(sign("floor(3*x) - 1/2 != 0")), point(x="0"), "x", t("1")),
     ("unguarded", Not(kind(Defined, "log(x)", "[0, 1]")), Not(kind(Defined, "sqrt(x)", "[0, 1]")), atom("x > 0"), ()),
-    ("jump", Not(kind(Continuous, STEP.format(TINY), "[-1, 1]")), Not(kind(Continuous, STEP.format(0), "[-1, 1]")), point(x="0"), point(x="-1")),
-    ("jump", Not(kind(Continuous, STEP.format(1), "[-1, 1]")), Not(kind(Continuous, STEP.format(1), "[0, 1]")), point(x="0"), point(x="-1")),
+    ("jump", Not(kind(Continuous, STEP.format(TINY), "[-1, 1]")), Not(kind(Continuous, STEP.format(0), "[-1, 1]")), point(x="0"), point(x="-1"), (1,)),
+    ("jump", Not(kind(Continuous, STEP.format(1), "[-1, 1]")), Not(kind(Continuous, STEP.format(1), "[0, 1]")), point(x="0"), point(x="-1"), (1,)),
     ("turn", Not(monotone("relu(t)", "[-1, 1]", 0)), Not(monotone(f"max(t, {TINY}*t)", "[-1, 1]", 0)), point(t="-1"), t("0"), t("1")),
     ("missed", Not(covered("x", "tanh(t)", "(-oo, oo)")), Not(covered(f"x - {TINY}", "tanh(t)", "(-oo, oo)")), point(x="1")),
 ]  # fmt: skip

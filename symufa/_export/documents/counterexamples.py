@@ -89,10 +89,12 @@ def counterexample(
         )
     if step.rule == "jump":
         toward = dict(step.arguments[1])
-        way: Part = ["along the segment from ", at(toward)]
+        way: Part = ["along a path from ", at(toward)]
         if len(point) == 1 and (order := compare(*toward.values(), *point.values())):
             way = "from the right" if order > 0 else "from the left"
         return phrase("{}the value of {} is not its limit {}.", place, term, way)
+    if step.rule == "swing":
+        return phrase("{}{} oscillates, and does not tend to its value.", place, term)
     if step.rule == "turn":
         ts = [point.pop("t"), *step.arguments[1:]]
         values = _values([substitute(denied.term, point | {"t": t}) for t in ts], count)
