@@ -48,7 +48,9 @@ def _search(tree: Tree) -> Theorem:
         if not prover.guessing:
             prover.hardest = cell.goal
         if tree.count == review:
-            if theorem := _review(tree, reviews == 0, 150 + 2 * tree.count):
+            if theorem := _review(
+                tree, reviews == 0, (600 if root.given else 150) + 2 * tree.count
+            ):
                 return theorem
             review, reviews = review * 8, reviews + 1
         try:
@@ -114,9 +116,8 @@ def _visit(tree: Tree, cell: Cell) -> None:
         cell.theorem = closes(goal, "enclose", cell.bits)
         return
     analytic = spans[-1][2] == ANALYTIC
-    if (goal.given and cases.use_conditions(tree, cell)) or (
-        not analytic and cases.open_switch(tree, cell)
-    ):
+    moves = [cases.use_conditions] * bool(goal.given) + [cases.open_switch] * (not analytic)
+    if any(move(tree, cell) for move in (moves if len(goal.box) == 1 else moves[::-1])):
         return
     if goal.relation in ("==", "!="):
         cases.unordered(tree, cell)

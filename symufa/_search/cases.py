@@ -17,7 +17,7 @@ from symufa._search.points import (
     rough_sign,
     sign_at,
 )
-from symufa._search.prover import Fails, Point, Prover, Stuck, closes
+from symufa._search.prover import DEAD_ENDS, Fails, Point, Prover, Stuck, closes
 from symufa._search.switches import Cut
 from symufa._search.tree import Cell, Tree, refute_at
 from symufa._terms.domain import ALLOWED, RELATION, Atom, piece
@@ -86,8 +86,28 @@ def use_conditions(tree: Tree, cell: Cell) -> bool:
         and cell is not tree.root
         and not prover.guessing
     ):
-        cell.theorem = tree.guess(goal, 600, Prover.prove)  # as a goal of its own, with its reviews
-    return cell.theorem is not None
+        cell.theorem = tree.guess(
+            goal, 1500, Prover.prove
+        )  # as a goal of its own, with its reviews
+    return cell.theorem is not None or (cell.age == 0 and _cut_at_hole(tree, cell))
+
+
+def _cut_at_hole(tree: Tree, cell: Cell) -> bool:
+    """A condition such as x² + y² > 0 may leave out just one point: set a coordinate of it apart."""
+    goal = cell.goal
+    for u, _ in goal.given:
+        if len(u.variables) > 1 and signs(u, goal.box) & 5 != 5:
+            try:
+                tree.prover.within(60, tree.prover.prove, Sign(u, goal.box, (), "!="))
+            except Fails as failure:
+                name = min(u.variables)
+                if failure.point[name].op == "num" and failure.point[name].value.q < 1000:
+                    return bool(
+                        tree.grow(cell, switches.cut_step(goal, Cut(name, failure.point[name])))
+                    )
+            except DEAD_ENDS:
+                tree.prover.spend(0)
+    return False
 
 
 def open_switch(tree: Tree, cell: Cell) -> bool:

@@ -78,7 +78,7 @@ def _across_join(prover: Prover, goal: Continuous, node: Term) -> Theorem:
     choice = switches.likely_piece(node, goal)
     try:
         if choice is not None:
-            return prover.within(2000, prover.by, goal, "resolve", node, choice)
+            return prover.within(300, prover.by, goal, "resolve", node, choice)
     except (Fails, *DEAD_ENDS):
         prover.spend(0)
     joins = [node.args[0]] if node.op != "floor" else [a.term for a in piece(node, choice or 0)[0]]

@@ -108,7 +108,7 @@ def look_around(tree: Tree, goal: Sign) -> Theorem | None:
         # A condition may cut out a corner where strictness is hard to keep: make room instead.
         room = num(simplest(least / 8, least / 4)) * (1 if goal.relation == ">" else -1)
         parts = (goal.term - room, goal.relation + "="), (room, goal.relation)
-        if theorem := prover.attempt(150 + 2 * tree.count, prover.by, goal, "total", parts):
+        if theorem := prover.attempt(600 + 2 * tree.count, prover.by, goal, "total", parts):
             return theorem
     for valley in tree.valleys:
         if theorem := prover.attempt(

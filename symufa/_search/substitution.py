@@ -103,6 +103,11 @@ def shared_subterm(prover: Prover, goal: Sign) -> Theorem | None:
 def by_condition(prover: Prover, goal: Sign) -> Theorem | None:
     """The term is a multiple of a condition's term; or that term, if linear, becomes a variable."""
     algebra, form = algebra_on(goal.box), normal_form(prover, goal)
+    if goal.term.total and all(signs(u, goal.box) & 5 != 5 for u, _ in goal.given):
+        # The conditions cut out no more than an edge, where a weak inequality holds as well.
+        weak = goal.relation in ("<=", ">=")
+        if weak and (theorem := prover.attempt(400, prover.by, goal, "forget", ())):
+            return theorem
     for index, (u, _) in enumerate(goal.given):
         condition = algebra.form(u)
         if not condition.top or u is goal.term:
@@ -139,7 +144,8 @@ def _named(prover: Prover, goal: Sign, index: int) -> Theorem | None:
     rest = add(*(part for part in summands(u) if not part.variables))
     core = add(*(part for part in summands(u) if part.variables))
     outer = replace(goal.term, {u: var(new), core: var(new) - rest})
-    if new not in outer.variables or core.op == "var":
+    useful = goal.given[index].relation == "==" or not u.variables <= outer.variables
+    if new not in outer.variables or core.op == "var" or not useful:
         return None
     step = Step(goal, "generalise", outer, new, u, _allowed_values(goal, index))
     last = prover.by(step.needs[-1], "forget", ())
