@@ -78,7 +78,7 @@ class Enclosure:
         if low == high and (low.is_zero() or not low.is_finite()):
             return "0" if low.is_zero() else "oo" if low > NIL else "-oo"
         if low <= NIL <= high:
-            if self.is_negligible(digits):
+            if self._is_negligible(digits):
                 return f"0e-{digits + ZERO_DIGITS}"
         elif low.is_finite() and high.is_finite():
             best = self
@@ -95,10 +95,10 @@ class Enclosure:
         shown = min(digits, 17) if low <= NIL <= high else digits
         return f"[{outward(low, shown, -1)}, {outward(high, shown, 1)}]"
 
-    def is_negligible(self, digits: int) -> bool:
+    def _is_negligible(self, digits: int) -> bool:
         """Whether it is narrow enough to stand for a number that can't be told from 0."""
         with precision(64):
-            return bool(self.high - self.low < arb((1, -bits_for(digits + ZERO_DIGITS))))
+            return bool(self.high - self.low < arb(10) ** -(digits + ZERO_DIGITS))
 
     def _rounded(self, digits: int) -> str | None:
         negative = self.low < NIL

@@ -7,7 +7,6 @@ Where it is not (a flat point, a kink, a vertical tangent) the bracket itself is
 """
 
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any
 
 from flint import arb, arb_series
@@ -86,6 +85,7 @@ class Equation:
         self.guard = 48  # bits that σ is seen to lose, and some to spare
         self.low: Any = None  # exact points of the branch, below and above the root
         self.high: Any = None
+        self.bend: Any = None  # the last ball on which σ was expanded, and σ″/2 on it
         self.ends: dict[int, Any] = {
             s: ball_of(end, bits) for s in (-1, 1) if (end := branch.end(s)) is not None
         }
@@ -158,7 +158,7 @@ class Equation:
         end = self.ends.get(side)
         with precision(64):
             unit = side * (abs(start) + 1) if end is None else (end - start) / 2
-        if self._probe(first := self._step(start, unit)) * side > NIL:
+        if (self._probe(first := self._step(start, unit)) > NIL) == (side > 0):
             # Between the start and the first step. Near 0 that can still be any size.
             return not start.is_zero() or self._scan(start, first, -1, side)
         if end is None:
@@ -200,25 +200,25 @@ class Equation:
 
     def _seed(self) -> None:
         """Ask mpmath for a root in the bracket, scaled to [0, 1], and keep it if signs agree."""
+        from mpmath import fp  # Its context of floats has no precision to share or to change.
+
         low, width = self.low, self._width()
         work = min(self.bits, int(max(low.bits(), self.high.bits())) + self.guard + 64)
-        scale = abs(self._probe(low).mid())
+        scale = self._probe(low).mid()
 
-        def point(share: Any) -> arb:
-            return (low + width * arb(min(max(float(share), 0), 1))).mid()
+        def point(share: float) -> arb:
+            return (low + width * (min(share, 1) if share > 0 else 0)).mid()
 
-        def residual(share: Any) -> Any:
+        def residual(share: float) -> float:
             value = self._residual(point(share), work)
-            return mp.zero if value is None else mp.make_mpf((value / scale).mid()._mpf_)
+            return 0.0 if value is None else float(value / scale)
 
-        with precision(work):  # Its lock also guards the mpmath context.
-            mp = _context()
+        with precision(work):
             try:
-                guess = point(
-                    mp.findroot(residual, (0, 1), "anderson", 1e-12, verify=False, maxsteps=12)
-                )
-            except ZeroDivisionError:
+                share = fp.findroot(residual, (0, 1), "anderson", 1e-12, verify=False, maxsteps=12)
+            except ArithmeticError:
                 return
+            guess = point(share)
         self._squeeze(guess, 32)
 
     def _taylor(self, t: arb, count: int, work: int) -> list[arb] | None:
@@ -228,7 +228,8 @@ class Equation:
 
     def _slope(self, ball: arb) -> Ball:
         """σ′ on the whole ball, if σ is analytic there and the bounds are tight."""
-        found = self._taylor(ball, 2, max(ball.rel_accuracy_bits(), 0) + self.guard)
+        found = self._taylor(ball, 3, max(ball.rel_accuracy_bits(), 0) + self.guard)
+        self.bend = found and (ball, found[2])
         return found[1] if found and _accuracy(found[1]) >= _TIGHT else None
 
     def _narrow(self) -> Ball:
@@ -272,31 +273,42 @@ class Equation:
         The accuracies aimed at are `bits` halved again and again, so that only one evaluation of σ
         is at full precision.
         """
-        while (slope := self._slope(ball)) is not None:
+        slope = self._slope(ball)
+        while slope is not None:
             known, gain = _accuracy(ball), _accuracy(slope)
-            goal = self.bits
+            goal, steps_left = self.bits, 0
             while goal > known + gain - 4:
-                goal = (goal + max(known - gain, 0)) // 2 + 4
+                goal, steps_left = (goal + max(known - gain, 0)) // 2 + 4, steps_left + 1
                 if goal <= known:
                     goal = known + gain - 4
-            work = min(self.bits, goal + self.guard)
+            work, middle = min(self.bits, goal + self.guard), ball.mid()
+            near = None
             if self.bits >= LONG_BITS:
                 report((known / self.bits) ** 1.3)
-            value = self._residual(ball.mid(), work)
-            if value is None:
+                if steps_left == 1:  # One series gives this step's value and the last one's slope.
+                    near = self._taylor(middle, 2, work)
+            with precision(work):
+                value = near and (near[0] - self.y) * self.direction
+            if (value := value or self._residual(middle, work)) is None:
                 break
             with precision(min(work, gain + 64)):
                 step = value / slope * self.direction
             with precision(min(work, goal + 32)):
-                better = ball.mid() - step
+                better, slope = middle - step, None
+                if near and self.bend[0] is ball and ball.contains(better):
+                    slope = near[1] + 2 * self.bend[1] * (better - middle)
             if better.rad() < ball.rad():
                 ball = better
+            else:
+                slope = None
             reached = _accuracy(ball)
             stalled = reached <= known or reached < goal - 8
             if ball.is_exact() or (work == self.bits and (goal == self.bits or stalled)):
                 break
             if stalled:
                 self.guard += max(goal - reached, 16)
+            if stalled or slope is None or _accuracy(slope) < _TIGHT:
+                slope = self._slope(ball)
         return ball
 
     def _around(self, t: arb, value: Ball) -> Ball:
@@ -331,10 +343,3 @@ def _magnitude(x: arb) -> int:
     """About log₂|x|, from the midpoint."""
     mantissa, exponent = x.mid().man_exp()
     return int(exponent + mantissa.bit_length())
-
-
-@cache
-def _context() -> Any:
-    import mpmath
-
-    return mpmath.MPContext()

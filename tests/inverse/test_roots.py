@@ -79,6 +79,15 @@ def test_many_digits(y):
     check("t + sin(t)", LINE, 1, y, 2500)
 
 
+@pytest.mark.parametrize("sigma", ["t + sin(t)/2", "t^5 + t - 10^-3*t^2", "exp(t) - 1 - t"])
+@pytest.mark.parametrize("y", ["7/10", "10^-50"])
+def test_the_shortcut_of_long_runs(sigma, y):
+    found = certify(inverse(sigma, "[0, 2]", 1, y), 5200)
+    with mp.workdps(5500):
+        low, high = (value(term(sigma), {"t": from_arb(t)}) for t in (found.low, found.high))
+        assert low < value(term(y)) < high < low * (1 + mp.mpf(10) ** -5200)
+
+
 def test_an_end_of_the_image_gives_the_end_of_the_branch():
     assert certify(inverse("t - sin(t)", "[0, 2*pi]", 1, "2*pi"), 5).text(5) == "6.2832"
     assert certify(inverse("t - sin(t)", "[0, 2*pi]", 1, "0"), 5).text(5) == "0"
