@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from symufa._algebra.identities import as_polynomial
-from symufa._enclosure.bounds import enclose_all, signs_of
+from symufa._enclosure.bounds import ZERO_SIGN, enclose_all, signs_of
 from symufa._enclosure.intervals import ANALYTIC
 from symufa._enclosure.program import flatten
 from symufa._kernel.statements import Sign
@@ -112,7 +112,10 @@ def _visit(tree: Tree, cell: Cell) -> None:
         return
     program = flatten(goal.term)
     spans = enclose_all(program, goal.box, cell.bits)
-    if not signs_of(program, spans, goal.box) & ~ALLOWED[goal.relation]:
+    wrong = signs_of(program, spans, goal.box) & ~ALLOWED[goal.relation]
+    if wrong == ZERO_SIGN and cases.cut_at_hole(tree, cell):
+        return
+    if not wrong:
         cell.theorem = closes(goal, "enclose", cell.bits)
         return
     analytic = spans[-1][2] == ANALYTIC

@@ -89,13 +89,13 @@ def use_conditions(tree: Tree, cell: Cell) -> bool:
         cell.theorem = tree.guess(
             goal, 1500, Prover.prove
         )  # as a goal of its own, with its reviews
-    return cell.theorem is not None or (cell.age == 0 and _cut_at_hole(tree, cell))
+    return cell.theorem is not None or cut_at_hole(tree, cell)
 
 
-def _cut_at_hole(tree: Tree, cell: Cell) -> bool:
+def cut_at_hole(tree: Tree, cell: Cell) -> bool:
     """A condition such as x² + y² > 0 may leave out just one point: set a coordinate of it apart."""
     goal = cell.goal
-    for u, _ in goal.given:
+    for u, _ in goal.given if cell.age == 0 else ():
         if len(u.variables) > 1 and signs(u, goal.box) & 5 != 5:
             try:
                 tree.prover.within(60, tree.prover.prove, Sign(u, goal.box, (), "!="))

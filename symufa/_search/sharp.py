@@ -3,7 +3,7 @@
 from symufa._kernel.theorem import Step, Theorem
 from symufa._search import ends, factoring
 from symufa._search.points import generic_point, toward_end
-from symufa._search.prover import Stuck
+from symufa._search.prover import Stuck, closes
 from symufa._search.tree import Cell, Tree, look_at
 
 _AGES = (0, 1, 2, 3, 4, 6, 8, 11, 14, 18, 24, 32, 44, 60, 90)  # when to try the end again
@@ -35,6 +35,9 @@ def _probe(tree: Tree, cell: Cell, name: str, way: int) -> None:
 
 def visit(tree: Tree, cell: Cell) -> None:
     goal, sharp, prover = cell.goal, cell.sharp or [], tree.prover
+    if len(sharp) == 2 * len(goal.box) and cell.age == 0 and (zero := closes(goal, "identity")):
+        cell.theorem = zero
+        return
     if len(goal.box) == 1 and cell.age < 12 and not tree.polynomial:
         found = ends.by_contact(prover, goal, sharp[0][1], cell.bits)
         if isinstance(found, Theorem):
