@@ -8,6 +8,7 @@ from symufa._export.formats import FORMATS, Options
 from symufa._network.constant.record import Surrogate, Weights
 from symufa._terms.term import T, make
 from symufa._terms.text import brief
+from symufa._terms.unfold import unfold
 
 
 def export(
@@ -51,7 +52,7 @@ def _header(record: Surrogate, weights: Weights, rounding: float) -> list[str]:
     lines = [
         f"A network of width {len(weights.thetas)} for f = {brief(task.f, 400)}, {task.box!r}.",
         f"N(x) = sigma(c + sum of theta_j g(delta_j . x + b_j)), where g is {task.g} "
-        f"and sigma(t) = {brief(task.sigma, 400)}. Outside the box it gives NaN.",
+        f"and sigma(t) = {brief(unfold(task.sigma), 400)}. Outside the box it gives NaN.",
         "",
     ]
     if not record.judgement.verdict:

@@ -1,6 +1,5 @@
 """A network, its promise and its weights, for LaTeX and Markdown."""
 
-import math
 from collections.abc import Callable
 
 from symufa._export.documents.document import Document, Part, Shown, series
@@ -9,6 +8,8 @@ from symufa._export.documents.notation import call, chain, digits, memberships, 
 from symufa._export.documents.prose import Prose
 from symufa._export.formats import Options
 from symufa._network.constant.record import Surrogate, Weights
+from symufa._network.constant.verdicts import advice
+from symufa._search.explain import method
 from symufa._terms.catalogue import DEFINITIONS
 from symufa._terms.term import T, Term, add, make, var
 from symufa._terms.unfold import definition
@@ -34,16 +35,22 @@ def document(record: Surrogate, options: Options, rounding: Callable[[], float])
     doc.heading("Result")
     prose = Prose(doc, {"f": f, "N": network, "σ": sigma})
     verdict = Strong(f"{record.judgement.verdict.title()}.")
-    doc.say("{} {}", verdict, prose.sentence(record.judgement.reason))
-    if weights is None:
-        return doc
-    if math.isfinite(record.bound):
+    theorem = record.finding and record.finding.theorem
+    if weights is None or theorem is None:
+        doc.say("{} {}", verdict, prose.sentence(record.judgement.reason))
+    else:
+        missed = " The tolerance was not reached. " + advice(task, record.shortfall)
+        width, proved = len(weights.thetas), record.judgement.verdict
+        doc.say("{} The network has width {}.{}", verdict, width, missed * (not proved))
         error = make("abs", call(network, *inputs) - call(f, *inputs))
         doc.say(
-            "At every point of the box, {}. This is proved for the real-valued network whose "
+            "At every point of the box, {}. This is proved {}, for the real-valued network whose "
             "weights are exactly the float64 numbers below.",
             Shown(chain(error, "<=", _number(record.bound, None))),
+            method(theorem),
         )
+    if weights is None:
+        return doc
     doc.say(
         "Evaluating it in float64 adds a rounding error of about {}, which is measured and not "
         "proved.",

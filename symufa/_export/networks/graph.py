@@ -12,6 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 import symufa
 from symufa._errors import ExportError
+from symufa._network.constant.floats import softplus_of
 from symufa._network.constant.record import Surrogate, Weights
 from symufa._network.constant.statement import float_sides, nearest_float
 from symufa._terms.box import Box
@@ -67,7 +68,7 @@ class _Graph:
         op, args = node.op, [known[arg] for arg in node.args]
         if op == "pow" and node.args[1] in (HALF, MINUS_ONE):
             return self.apply("Sqrt" if node.args[1] is HALF else "Reciprocal", args[0])
-        if op == "log" and (inner := _softplus_of(node)) is not None:  # exp would overflow.
+        if (inner := softplus_of(node)) is not None:  # exp would overflow.
             return self.function(_SOFTPLUS, known[inner])
         if op == "select":
             zero = self.constant(0)
@@ -95,13 +96,6 @@ class _Graph:
 
 # The sum is built with its 1 first, so that it is not taken for a softplus again.
 _SOFTPLUS = make("max", T, 0 * T) + make("log", make("add", ONE, make("exp", -_SIZE)))
-
-
-def _softplus_of(log: Term) -> Term | None:
-    """u, if the term is log(exp(u) + 1)."""
-    total = log.args[0]
-    plain = total.op == "add" and total.args[0].op == "exp" and total.args[1:] == (ONE,)
-    return total.args[0].args[0] if plain else None
 
 
 def model(record: Surrogate, weights: Weights, header: list[str]) -> bytes:

@@ -67,7 +67,7 @@ def _maps(panels: dict[str, Any], task: Task, weights: Weights, bound: float) ->
     for label, values, style in (("f", f, {}), ("N", network, {}), ("N − f", network - f, band)):
         panel = panels[label]
         mesh = panel.pcolormesh(*axes[:2], values, rasterized=True, **style)
-        panel.figure.colorbar(mesh, location="bottom")
+        panel.figure.colorbar(mesh, location="bottom", format="%.2g").ax.locator_params(nbins=3)
         panel.set_title(label + where, parse_math=False)
         panel.set_xlabel(names[0], parse_math=False)
     panels["f"].set_ylabel(names[1], parse_math=False)

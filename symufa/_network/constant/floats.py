@@ -13,7 +13,7 @@ from symufa._limits import checkpoint, precision
 from symufa._network.constant.record import Task, Weights
 from symufa._network.constant.statement import float_sides, nearest_float, sum_pieces
 from symufa._terms.box import Box
-from symufa._terms.term import Term, subterms, var
+from symufa._terms.term import ONE, Term, subterms, summands, var
 from symufa._terms.unfold import apply_to, unfold
 
 Array: TypeAlias = Any
@@ -76,6 +76,12 @@ def sample(term: Term, names: Sequence[str], points: Array) -> Array:
     return np.where(np.isfinite(values), values, np.nan)
 
 
+def softplus_of(term: Term) -> Term | None:
+    """u, if the term is log(exp(u) + 1)."""
+    parts = summands(term.args[0]) if term.op == "log" else ()
+    return parts[0].args[0] if parts[1:] == (ONE,) and parts[0].op == "exp" else None
+
+
 def activate(sigma: Term, t: Array) -> Array:
     """A core term in `t`, in float64; in Arb where a step of that overflows."""
     known: dict[Term, Array] = {}
@@ -85,6 +91,8 @@ def activate(sigma: Term, t: Array) -> Array:
                 known[node] = np.float64(nearest_float(node))
             elif node.op == "var":
                 known[node] = t
+            elif (inner := softplus_of(node)) is not None:
+                known[node] = np.logaddexp(0, known[inner])
             else:
                 known[node] = _FUNCTIONS[node.op](*(known[arg] for arg in node.args))
     values = np.array(np.broadcast_to(known[sigma], t.shape))

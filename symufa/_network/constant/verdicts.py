@@ -26,6 +26,10 @@ SHORTFALLS = {
 }
 
 
+def advice(task: Task, shortfall: str) -> str:
+    return SHORTFALLS[shortfall].format(most=MOST_UNITS[task.g])
+
+
 def refuted(task: Task, obstacle: Obstacle) -> Surrogate:
     theorem, edge = obstacle.finding.theorem, obstacle.edge
     wanted = Verdict.refuted if edge is None else Verdict.proved
@@ -51,10 +55,10 @@ def bounded(task: Task, weights: Weights, bound: float, finding: Finding, why: s
     `why` is the key of SHORTFALLS to give if the tolerance is missed."""
     count = len(weights.thetas)
     units = f"{count:,} {task.g} unit{'s' * (count != 1)}"
-    verdict, advice = Verdict.unknown, SHORTFALLS[why].format(most=MOST_UNITS[task.g])
+    verdict, cause = Verdict.unknown, advice(task, why)
     if math.isinf(bound) or finding.theorem is None or not finding.verdict:
         bound = math.inf
-        reason = f"No bound was proved for the network of {units}: {finding.left_open}. {advice}"
+        reason = f"No bound was proved for the network of {units}: {finding.left_open}. {cause}"
     elif compare(num(exact(bound)), unfold(task.tolerance)) in (-1, 0):
         verdict, why = Verdict.proved, ""
         where = "on each linear piece" if task.g == "relu" else "on the box"
@@ -62,7 +66,7 @@ def bounded(task: Task, weights: Weights, bound: float, finding: Finding, why: s
     else:
         reason = (
             f"The tolerance {brief(task.tolerance)} was not reached: with {units}, "
-            f"|N - f| ≤ {bound!r} is proved on the box. {advice}"
+            f"|N - f| ≤ {bound!r} is proved on the box. {cause}"
         )
     judgement = Judgement(verdict, reason.strip(), None, (finding,))
     return Surrogate(task, judgement, weights, bound, finding, None, why)
