@@ -35,7 +35,7 @@ def document(record: Surrogate, options: Options, rounding: Callable[[], float])
     doc.heading("Result")
     prose = Prose(doc, {"f": f, "N": network, "σ": sigma})
     verdict = Strong(f"{record.judgement.verdict.title()}.")
-    theorem = record.finding and record.finding.theorem
+    theorem = record.finding.theorem if record.finding else None
     if weights is None or theorem is None:
         doc.say("{} {}", verdict, prose.sentence(record.judgement.reason))
     else:
