@@ -61,6 +61,12 @@ def test_examples_on_the_page(page, folder):
             names = test.globs
 
 
+def test_the_readme_shows_what_its_first_command_prints():
+    readme = PAGES[0].read_text("utf-8")
+    command, shown = re.search(r"&& (symufa .*?)\n```\s*```text\n(.*?)```", readme, re.S).groups()
+    check_commands(f"$ {command}\n{shown}")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.S)
