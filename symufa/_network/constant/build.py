@@ -178,7 +178,8 @@ class _Builder:
                 break
             try:
                 # Keep time for a looser bound, unless its proof would have as many pieces.
-                with time_limit(time_left() * (1 if task.g == "relu" else 0.75)):
+                share = 1 if task.g == "relu" else 0.5 if self.shortfall else 0.75
+                with time_limit(time_left() * share):
                     bound = min(bound, self._crude_bound()) if failures else bound
                     statement = within_bound(task, weights, bound)
                     theorem = prover.prove(statement)
@@ -220,7 +221,9 @@ class _Builder:
     def _looser(self, bound: float, failures: int) -> float:
         if bound < 0.9 * self.target:
             return self.target
-        return _rounded(min(bound * 3**failures**2, _LARGEST), 3, ROUND_CEILING)
+        # A proof's cost falls only as a root of the bound, and the time left falls faster.
+        factor = 4 ** (failures * len(self.task.box))
+        return _rounded(min(bound * factor, _LARGEST), 3, ROUND_CEILING)
 
     def _bound_above(self, error: float) -> float:
         """A bound with room for a quick proof, but within the tolerance if the error is."""
