@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from symufa._algebra.identities import is_defined
 from symufa._api.reading import Scope, read_digits, read_timeout
-from symufa._api.result import Result
+from symufa._api.result import Witnessed
 from symufa._api.saved import restore_finding, save_finding
 from symufa._api.value import Value
 from symufa._enclosure.bounds import constant_span
@@ -39,7 +39,7 @@ from symufa._verdict import Verdict
 _NAMES = {-1: "infimum", 1: "supremum"}
 
 
-class Extrema(Result):
+class Extrema(Witnessed):
     """The infimum and supremum of a formula on a box.
 
     `proved` means that both have all their digits, and `refuted` that the formula is undefined
@@ -48,21 +48,6 @@ class Extrema(Result):
 
     _kind = "extrema"
     _record: Extremes
-
-    @property
-    def verdict(self) -> Verdict:
-        return self._record.judgement.verdict
-
-    @property
-    def reason(self) -> str:
-        return self._record.judgement.reason
-
-    @property
-    def witness(self) -> dict[str, Any] | None:
-        """If refuted, a place where the formula is undefined."""
-        from symufa._api.proof import Proof
-
-        return Proof(self._record.judgement).witness
 
     @cached_property
     def infimum(self) -> Value:

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from symufa._api.reading import Scope, read_timeout
-from symufa._api.result import Result
+from symufa._api.result import Witnessed
 from symufa._api.saved import restore_finding, save_finding
 from symufa._errors import ExportError
 from symufa._kernel.certificate import TermReader, TermWriter
@@ -13,14 +13,13 @@ from symufa._limits import time_limit
 from symufa._search.decide import decide
 from symufa._search.explain import judge
 from symufa._search.records import Claim, Judgement
-from symufa._terms.box import Box, Interval
+from symufa._terms.box import Box
 from symufa._terms.term import Term
 from symufa._terms.text import show
 from symufa._terms.unfold import unfold
-from symufa._verdict import Verdict
 
 
-class Proof(Result):
+class Proof(Witnessed):
     """A verdict on one claim or hypothesis. It is truthy only when proved."""
 
     __module__ = "symufa"
@@ -30,27 +29,6 @@ class Proof(Result):
     @property
     def _judgement(self) -> Judgement:
         return self._record.judgement if isinstance(self._record, Claim) else self._record
-
-    @property
-    def verdict(self) -> Verdict:
-        return self._judgement.verdict
-
-    @property
-    def reason(self) -> str:
-        """A sentence for a person: the argument, the failure, or what was left open."""
-        return self._judgement.reason
-
-    @property
-    def witness(self) -> dict[str, Any] | None:
-        """If refuted, each variable's exact value at a failure, or an Interval that holds it."""
-        if self._judgement.witness is None:
-            return None
-        from symufa._terms.bridge import interval_to_sympy, to_sympy
-
-        return {
-            name: interval_to_sympy(x) if isinstance(x, Interval) else to_sympy(x)
-            for name, x in self._judgement.witness.items()
-        }
 
     def __repr__(self) -> str:
         return f"<Proof {self.verdict}: {self.reason}>"

@@ -14,7 +14,7 @@ from flint import fmpq
 from symufa._algebra.identities import compare, is_defined
 from symufa._errors import InputError, point_at
 from symufa._limits import MAX_DIGITS, OutOfTime, TooLarge, grace
-from symufa._terms.box import Box, Interval
+from symufa._terms.box import POINT, Box, Interval
 from symufa._terms.catalogue import SPELLINGS
 from symufa._terms.parser import (
     INFINITIES,
@@ -88,12 +88,16 @@ def _digits(value: Any) -> str:
     return repr(float(value)) if isinstance(value, float) else str(value)
 
 
-def read_constant(value: object) -> Term:
-    """A constant formula that has a value, as a core term."""
-    if plain := _PLAIN.fullmatch(value if type(value) is str else ""):  # at every evaluation
+def _plain_number(value: object) -> Term | None:
+    if plain := _PLAIN.fullmatch(value if type(value) is str else ""):
         whole, below, places = plain.groups("")
         return num(int(whole + places), int(below) if below else 10 ** len(places))
-    return _defined(read_formula(value))
+    return None
+
+
+def read_constant(value: object) -> Term:
+    """A constant formula that has a value, as a core term."""
+    return _plain_number(value) or _defined(read_formula(value))
 
 
 def _defined(typed: Term) -> Term:
@@ -152,9 +156,20 @@ def _read_end(value: Any) -> Term | int:
     return read_formula(value)
 
 
+def _plain_interval(text: str) -> Interval | None:
+    """The most usual kind of interval, without the cost of the parser."""
+    low, _, high = text[1:-1].partition(",")
+    first, last = _plain_number(low.strip()), _plain_number(high.strip())
+    if first and last and first.value < last.value and text[0] in "[(" and text[-1] in "])":
+        return Interval(first, last, text[0] == "(", text[-1] == ")")
+    return None
+
+
 def read_interval(value: Any) -> Interval:
     """An interval that is not empty, with core constants for ends."""
     if isinstance(value, str):
+        if plain := _plain_interval(value):
+            return plain
         low, high, low_open, high_open = parse_interval(value)
     elif is_sympy(value, "Interval"):
         low, high = _read_end(value.start), _read_end(value.end)
@@ -185,6 +200,8 @@ def brief_end(end: Term | int) -> str:
 def read_name(value: Any) -> str:
     """The name of a variable, from text or a SymPy symbol."""
     text = value.name if is_sympy(value, "Symbol") else value
+    if type(text) is str and len(text) == 1 and "a" <= text <= "z":
+        return text
     tokens = tokenize(text) if isinstance(text, str) else []
     if len(tokens) != 2 or tokens[0].kind != "name" or tokens[0].text in ("pi", *INFINITIES):
         raise InputError(f"{value!r:.60} can't be the name of a variable")
@@ -219,8 +236,10 @@ class Scope:
     """The names that `on` and `parameters` declare. Read the formulas, then ask for `inputs`."""
 
     def __init__(self, on: object, parameters: object = None) -> None:
-        with argument("parameters"):
-            self.parameters = read_box(parameters)
+        self.parameters = POINT
+        if parameters is not None:
+            with argument("parameters"):
+                self.parameters = read_box(parameters)
         with argument("on"):
             self._shared = None if isinstance(on, Mapping) else read_interval(on)
             self._declared = read_box(on if self._shared is None else None)

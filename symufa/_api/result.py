@@ -7,6 +7,8 @@ from symufa._api.reading import read_digits
 from symufa._errors import ExportError, InputError
 from symufa._export.formats import Options, format_named, write
 from symufa._kernel.certificate import TermReader, TermWriter
+from symufa._search.records import Judgement
+from symufa._terms.box import Interval
 from symufa._verdict import Verdict
 
 
@@ -30,8 +32,18 @@ class Result:
         return type(self), (self._record,)
 
     @property
+    def _judgement(self) -> Judgement:
+        return self._record.judgement
+
+    @property
     def verdict(self) -> Verdict:
-        raise NotImplementedError
+        """`proved` and `refuted` are theorems; `unknown` claims nothing."""
+        return self._judgement.verdict
+
+    @property
+    def reason(self) -> str:
+        """A sentence for a person: the argument, the failure, or what was left open."""
+        return self._judgement.reason
 
     def __bool__(self) -> bool:
         return bool(self.verdict)
@@ -81,3 +93,19 @@ class Result:
         raises Rejected, or whatever reading malformed data raises.
         """
         raise NotImplementedError
+
+
+class Witnessed(Result):
+    """A result that, when refuted, names one place."""
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        """If refuted, each variable's exact value at a failure, or an Interval that holds it."""
+        if self._judgement.witness is None:
+            return None
+        from symufa._terms.bridge import interval_to_sympy, to_sympy
+
+        return {
+            name: interval_to_sympy(x) if isinstance(x, Interval) else to_sympy(x)
+            for name, x in self._judgement.witness.items()
+        }

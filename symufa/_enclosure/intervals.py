@@ -8,7 +8,9 @@ Everything here runs inside a `precision` block.
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, arb_series, ctx, fmpq
+
+from symufa._limits import precision
 
 NOWHERE, UNKNOWN, DEFINED, CONTINUOUS, ANALYTIC = range(-1, 4)
 
@@ -17,6 +19,7 @@ INF, NINF = arb.pos_inf(), arb.neg_inf()
 NIL, UNIT, MINUS_UNIT = arb(0), arb(1), arb(-1)
 ANYTHING: Span = (NINF, INF, UNKNOWN)
 EMPTY: Span = (NINF, INF, NOWHERE)
+_UNDER_A_TURN, _UNDER_HALF_A_TURN = arb(6.25), arb(3.125)
 _FAR = arb(2) ** 62  # Arb's exp gives up soon after this.
 
 
@@ -227,13 +230,13 @@ def cosh(u: Span) -> Span:
 
 def wave(is_sine: bool, u: Span) -> Span:
     low, high, level = u
-    if not high - low < 6.25:
+    if not high - low < _UNDER_A_TURN:
         return MINUS_UNIT, UNIT, level
     (s0, c0), (s1, c1) = low.sin_cos(), high.sin_cos()
     if not is_sine:
         s0, c0, s1, c1 = c0, -s0, c1, -s1
     # Values are s0 and s1, slopes c0 and c1. Under half a period there is at most one turn.
-    if high - low < 3.125:
+    if high - low < _UNDER_HALF_A_TURN:
         peak = not (c0 <= NIL or c1 >= NIL)
         trough = not (c0 >= NIL or c1 <= NIL)
     else:
@@ -295,6 +298,11 @@ def gamma(u: Span) -> Span:
 def polygamma_at(order: int, x: arb) -> arb:
     if order == 0:
         return x.digamma()
+    if x < NIL:  # Hurwitz's ζ is real for positive x only: go by the reflection formula.
+        with precision(ctx.prec, order + 1):
+            cotangent = arb_series([x, 1], prec=order + 1).cot_pi()
+        reflected = (-1) ** order * polygamma_at(order, 1 - x)
+        return reflected - arb.pi() * arb.fac_ui(order) * cotangent[order]
     return (-1) ** (order + 1) * arb.fac_ui(order) * arb(order + 1).zeta(x)
 
 

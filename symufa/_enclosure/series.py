@@ -142,7 +142,7 @@ def _erfinv(u: Jet) -> Jet | None:
 
 def polygamma(order: int, u: Jet) -> Jet | None:
     first = head(u)
-    if not first > NIL:
+    if not first > NIL and first.contains_integer():
         return None
     if type(u) is arb:
         return polygamma_at(order, u)

@@ -104,7 +104,7 @@ def jump(goal: Not, point: Point, toward: Point, powers: tuple[int, ...]) -> lis
 
 
 def swing(goal: Not, point: Point, toward: Point, period: Term, at: Term) -> list[Statement]:
-    """At 1/t of the way to `toward` the term repeats in t, so it returns to another value for ever."""
+    """At 1/t of the way to `toward` the term repeats in t, so it keeps taking another value."""
     value, along = _approach(_denied(goal, Continuous), point, toward, [1 / T] * len(dict(point)))
     outward = Box({"t": Interval(ONE, None, False, True)})
     require_constant(period)

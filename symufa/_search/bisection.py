@@ -104,8 +104,6 @@ def _review(tree: Tree, first: bool, work: int) -> Theorem | None:
 def _visit(tree: Tree, cell: Cell) -> None:
     goal = cell.goal
     tree.prover.spend()
-    if cell.skip:
-        return tree.halve(cell, None, cell.smooth, cell.skip)
     if cell.smooth:
         return line.visit(tree, cell)
     if _tidy(tree, cell):

@@ -93,7 +93,7 @@ def use_conditions(tree: Tree, cell: Cell) -> bool:
 
 
 def cut_at_hole(tree: Tree, cell: Cell) -> bool:
-    """A condition such as x² + y² > 0 may leave out just one point: set a coordinate of it apart."""
+    """A condition such as x² + y² > 0 may leave out just one point: cut the box there."""
     goal = cell.goal
     for u, _ in goal.given if cell.age == 0 else ():
         if len(u.variables) > 1 and signs(u, goal.box) & 5 != 5:

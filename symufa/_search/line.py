@@ -21,6 +21,8 @@ def visit(tree: Tree, cell: Cell) -> None:
     goal = cell.goal
     ((name, side),) = goal.box.items()
     f = upright(goal)[0]
+    if cell.skip:
+        return tree.halve(cell, name, False, cell.skip)
     if cell is tree.root:  # Most false claims are false at an end.
         sharp.find_ends(tree, cell)
     bound = try_taylor(cell, f) if side.bounded and not cell.sharp else None

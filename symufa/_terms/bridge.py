@@ -4,7 +4,7 @@ SymPy's constructors round (`floor(tanh(200))` becomes 1) and can hang, so they 
 evaluate only where that is cheap and exact.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy
@@ -62,8 +62,36 @@ def to_sympy(term: Term, special: Callable[[Term, list[Any]], Any] | None = None
         elif node.op in DEFINITIONS and not hasattr(sympy, node.op):
             done[node] = to_sympy(apply_to(definition(node.op), node.args[0]), special)
         else:
-            done[node] = _convert(node, args, node not in wild)
+            done[node] = None if node in wild else _evaluated(node, args)
+            if done[node] is None:
+                wild.add(node)
+                done[node] = _convert(node, args, False)
     return done[term]
+
+
+def _evaluated(node: Term, args: list[Any]) -> Any:
+    """SymPy's own form of the node; None where that is not real, as for sqrt(-1) or x/0."""
+    try:
+        expr = _convert(node, args, True)
+    except (TypeError, ValueError):  # It compared something that is not real.
+        return None
+    unreal = sympy.I, sympy.zoo, sympy.nan, sympy.oo, -sympy.oo
+    return None if node.op != "add" and expr.has(*unreal) else expr
+
+
+def _as_it_stands(kind: Any, *args: Any) -> Any:
+    try:
+        return kind(*args, evaluate=False)
+    except (TypeError, ValueError):  # Even unevaluated, these look at their arguments.
+        return sympy.Basic.__new__(kind, *args)
+
+
+def _piecewise(pieces: Iterable[tuple[Any, Any]]) -> Any:
+    pair = sympy.functions.elementary.piecewise.ExprCondPair
+    pairs = [
+        sympy.Basic.__new__(pair, *p) if p[1].has(sympy.Piecewise) else pair(*p) for p in pieces
+    ]
+    return sympy.Basic.__new__(sympy.Piecewise, *pairs)
 
 
 def _is_wild(node: Term, args: list[Any]) -> bool:
@@ -100,22 +128,24 @@ def _convert(node: Term, args: list[Any], evaluate: bool) -> Any:
         size = sympy.Pow(sympy.Abs(args[0], evaluate=exact), sympy.Rational(1, 3), evaluate=exact)
         return sympy.Mul(sympy.sign(args[0], evaluate=exact), size, evaluate=evaluate)
     if op in _RELATIONS:
-        return _RELATIONS[op](*args, evaluate=False)
+        return _as_it_stands(_RELATIONS[op], *args)
     if op in _LOGIC:
         return _LOGIC[op](*args)
     if op == "select":
         u, below, at, above = args
-        pieces = [(below, sympy.Lt(u, 0, evaluate=False)), (above, sympy.Gt(u, 0, evaluate=False))]
-        return sympy.Piecewise(*(p for p in pieces if p[0] != at), (at, True), evaluate=False)
+        sides = ((below, sympy.Lt), (above, sympy.Gt))
+        pieces = [(x, _as_it_stands(kind, u, sympy.S.Zero)) for x, kind in sides if x != at]
+        return _piecewise([*pieces, (at, sympy.true)])
     if op == "piecewise":
-        return sympy.Piecewise(*zip(args[::2], args[1::2], strict=True), evaluate=False)
+        return _piecewise(zip(args[::2], args[1::2], strict=True))
     if op == "polygamma":
         return sympy.polygamma(node.value, args[0], evaluate=False)
     if op == "lambertwm1":
         return sympy.LambertW(args[0], -1, evaluate=False)
     # These decide signs in floating point, and log(1 + tiny) rounds to 0 in them.
     decides = op in ("abs", "sign", "floor", "min", "max") and not all(a.is_Atom for a in args)
-    return getattr(sympy, _RENAMED.get(op, op))(*args, evaluate=evaluate and not decides)
+    kind = getattr(sympy, _RENAMED.get(op, op))
+    return kind(*args) if evaluate and not decides else _as_it_stands(kind, *args)
 
 
 def interval_to_sympy(interval: Interval, special: Callable[..., Any] | None = None) -> Any:

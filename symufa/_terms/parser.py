@@ -72,8 +72,8 @@ class Parser:
 
     def advance(self) -> Token:
         token = self.token
-        self.index += 1
-        self.token = self.tokens[min(self.index, len(self.tokens) - 1)]
+        self.index += token.kind != "end"
+        self.token = self.tokens[self.index]
         return token
 
     def fail(self, problem: str, token: Token | None = None) -> NoReturn:
@@ -178,9 +178,10 @@ class Parser:
         parts = [self.factor()]
         while parts[0].op not in CONDITIONS:
             if self.token.kind == "/":
-                numerator, sign, start = self.since(first), self.advance(), self.token
+                sign, start = self.advance(), self.token
                 divisor = self.real(self.factor(), sign)
                 if self.starts_factor():
+                    numerator = self.text[first.start : sign.start].strip()[-30:]
                     below, start = self.since(start), self.token
                     self.factor()
                     last = self.since(start)

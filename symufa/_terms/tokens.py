@@ -46,11 +46,12 @@ def tokenize(text: str) -> list[Token]:
     tokens, position = [], 0
     while match := _TOKEN.match(text, position):
         kind = match.lastgroup or "other"
-        word, start, position = match[kind], match.start(kind), match.end()
+        word = match[kind]
+        start, position = match.span(kind)
         if kind == "sign":
             kind = word = _SIGNS.get(word, word)
         elif kind == "name":
-            word = _SYMBOLS.get(word, word.translate(_DIGITS))
+            word = word if word.isascii() else _SYMBOLS.get(word, word.translate(_DIGITS))
             kind = _WORDS.get(word, kind)
         elif kind == "raised":
             word = word.translate(_DIGITS).lstrip("+")
@@ -75,6 +76,8 @@ def read_decimal(word: str, room: int = MAX_LITERAL_DIGITS) -> tuple[fmpq, int] 
     >>> read_decimal("1.5e-3")
     (3/2000, 6)
     """
+    if len(word) < 40 and word.isdigit():
+        return fmpq(int(word)), len(word)
     mantissa, _, exponent = word.lower().replace("−", "-").partition("e")
     whole, _, fraction = mantissa.partition(".")
     size = exponent.lstrip("+-").lstrip("0")
@@ -84,4 +87,7 @@ def read_decimal(word: str, room: int = MAX_LITERAL_DIGITS) -> tuple[fmpq, int] 
     digits = len(whole) + len(fraction) + abs(shift)
     if digits > room + len(fraction):
         return None
+    if digits < 80:
+        figures = int(whole + fraction)
+        return (fmpq(figures * 10**shift) if shift >= 0 else fmpq(figures, 10**-shift)), digits
     return fmpz(whole + fraction) * fmpq(10) ** shift, digits

@@ -160,15 +160,22 @@ def test_printed_terms_read_back_and_sympy_agrees():
     for _ in range(300):
         typed = parse_formula(show(random_term(rng, ["x"], 3)), ["x"])
         assert term(show(typed, True)) is unfold(typed)
+        expression = to_sympy(typed)
+        assert not expression.has(sympy.I, sympy.zoo, sympy.nan)
         with mp.workdps(40):
             try:
                 expected = value(unfold(typed), {"x": mp.mpf(3) / 8}, wary=True)
             except Undefined:
                 continue
-            expression = to_sympy(typed)
-            if len(expression.atoms(sympy.Piecewise)) > 1:  # subs evaluates unchosen conditions
+            if expression.has(sympy.Piecewise):  # subs would evaluate the unchosen pieces too.
                 continue
             found = expression.subs("x", sympy.Rational(3, 8)).evalf(30)
             assert abs(complex(found) - expected) < 1e-9 * (1 + abs(expected)), typed
             compared += 1
     assert compared > 100
+
+
+def test_sympy_gets_pieces_and_unreal_constants_as_they_stand():
+    elu = to_sympy(parse_formula("elu(2*x)", ["x"]))
+    assert [elu.subs("x", x) for x in (-1, 0, 1)] == [sympy.exp(-2) - 1, 0, 2]
+    assert str(to_sympy(parse_formula("sqrt(-1) + log(x - x)", ["x"]))) == "log(0) + sqrt(-1)"
