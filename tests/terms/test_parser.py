@@ -178,4 +178,4 @@ def test_printed_terms_read_back_and_sympy_agrees():
 def test_sympy_gets_pieces_and_unreal_constants_as_they_stand():
     elu = to_sympy(parse_formula("elu(2*x)", ["x"]))
     assert [elu.subs("x", x) for x in (-1, 0, 1)] == [sympy.exp(-2) - 1, 0, 2]
-    assert str(to_sympy(parse_formula("sqrt(-1) + log(x - x)", ["x"]))) == "log(0) + sqrt(-1)"
+    assert str(to_sympy(parse_formula("sqrt(-1) + log(x - x)", ["x"]))) == "sqrt(-1) + log(0)"
