@@ -28,6 +28,8 @@ def prove_sign(prover: Prover, goal: Sign) -> Theorem:
     prover.spend()
     if theorem := closes(goal, "enclose", working_bits(goal.term)):
         return theorem
+    if goal.term.op in ("mul", "pow") and (theorem := factoring.one_open_factor(prover, goal)):
+        return theorem
     if not goal.given and not all(side.bounded for side in goal.box.values()):
         return _over_one_period(Tree(prover, goal), goal) or _search(Tree(prover, goal))
     return _search(Tree(prover, goal))
@@ -80,6 +82,9 @@ def _review(tree: Tree, first: bool, work: int) -> Theorem | None:
     strategies: list[Callable[..., Any]] = [factoring.as_written]
     if first and (theorem := _over_one_period(tree, goal)):
         return theorem
+    if len(names) > 1 and first and not goal.given and all(s.bounded for s in goal.box.values()):
+        # Most such goals close within a few more boxes, for less than algebra would cost.
+        return tree.guess(goal, work, factoring.separate) if goal.relation != "!=" else None
     if len(names) == 1 and first and len(nodes) > 40 and not tree.prover.guessing:
         return None
     if len(names) == 1 and all(n.op in ("add", "mul", "pow") for n in nodes if n.args):

@@ -7,16 +7,18 @@ from symufa._algebra import polynomials as poly
 from symufa._algebra.normal import algebra_on, multiplied_out
 from symufa._algebra.polynomials import UNIT, Poly
 from symufa._algebra.quotients import Form
-from symufa._enclosure.bounds import constant_span, signs
+from symufa._enclosure.bounds import NEGATIVE, POSITIVE, constant_span, signs
 from symufa._enclosure.program import exactly
 from symufa._kernel.signs import ANY
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Theorem
 from symufa._search.descent import lowest_point
-from symufa._search.points import generic_point, rational_near, rough_sign, simplest
-from symufa._search.prover import Prover
+from symufa._search.points import generic_point, rational_near, rough_sign, simplest, violates
+from symufa._search.prover import Fails, Prover
+from symufa._terms.box import Interval
 from symufa._terms.domain import ALLOWED, MIRRORED
 from symufa._terms.term import (
+    ZERO,
     Term,
     add,
     factors,
@@ -26,6 +28,7 @@ from symufa._terms.term import (
     substitute,
     subterms,
     summands,
+    var,
 )
 
 _Part = tuple[Term, int]
@@ -110,6 +113,25 @@ def as_written(prover: Prover, goal: Sign) -> Theorem | None:
     parts = _written_factors(goal.term)
     signed = signed_product(goal, parts) if parts != [(goal.term, 1)] else None
     return signed and prover.by(goal, "product", signed)  # type: ignore[return-value]
+
+
+def one_open_factor(prover: Prover, goal: Sign) -> Theorem | None:
+    """Where bounds give all factors but one a strict sign, that one is the whole question."""
+    parts = _written_factors(goal.term)
+    unsure = [(t, n) for t, n in parts if signs(t, goal.box) not in (NEGATIVE, POSITIVE)]
+    if goal.relation == "==" or goal.given or len(unsure) != 1:
+        return None
+    try:
+        if len(parts) > 1 or parts[0][1] != 1:
+            return as_written(prover, goal) if unsure[0][1] > 0 else None
+        if goal.relation in (">", "!=") and goal.term.args[1].op == "num":  # a root of u
+            positive, name = Interval(ZERO, None, True, True), f"_root{len(goal.box)}"
+            outer = var(name) ** goal.term.args[1]
+            return prover.by(goal, "generalise", outer, name, goal.term.args[0], positive)
+    except Fails as failure:
+        if violates(goal, generic_point(goal.box) | failure.point):
+            raise
+    return None
 
 
 def factorings(prover: Prover, goal: Sign) -> Iterator[list[_Part]]:

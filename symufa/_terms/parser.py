@@ -328,6 +328,8 @@ class Parser:
             self.ambiguous(token, "the inverse function's own name", f"{name}(...)^({exponent})")
         if self.token.kind in _CLOSING:
             term = self.applied(token, self.arguments(name))
+        elif name == "piecewise":
+            self.fail("Piecewise needs its pieces in brackets: ((value, condition), ...)", token)
         else:
             term = self.applied(token, [self.bare_argument(token)])
         return term if exponent is None else raised(self.real(term, token), exponent)

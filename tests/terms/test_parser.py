@@ -55,6 +55,7 @@ def test_as_people_type(typed, clean):
         ("x 2", ["operator"], 2),
         ("y = x", ["'='"], 2),
         ("sin", ["argument"], 0),
+        ("Piecewise x", ["brackets"], 0),
         ("max(x)", ["2 or more"], 0),
         ("LambertW(x, 1)", ["0 and -1"], 0),
         ("x + oo", ["interval"], 4),
