@@ -6,7 +6,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def program():
-    """program("coqc") is that program's path. Where it is missing the test skips, or fails in CI."""
+    """program("coqc") is its path. Where it is missing the test skips, or fails in CI."""
 
     def find(name):
         path = shutil.which(name)

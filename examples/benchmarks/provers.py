@@ -3,10 +3,10 @@
     python examples/benchmarks/provers.py [--rivals FILE] [--each] [--only TEXT]
 
 All times are CPU time without start-up. symufa gets the text of a claim in a fresh fork that has
-seen only three unrelated claims, and it is not told whether the claim is true. A rival is told, gets the claim in
-its own syntax, need not show that it is defined, and is credited with the fastest of several
-rigorous methods. The file holds every bounded claim of our collection that a rival can express;
-its labels are model-labelled, and `source` credits each statement. Linux only.
+seen only three unrelated claims, and it is not told whether the claim is true. A rival is told,
+gets the claim in its own syntax, need not show that it is defined, and is credited with the
+fastest of several rigorous methods. The file holds every bounded claim of our collection that a
+rival can express; its labels are model-labelled, and `source` credits each statement. Linux only.
 """
 
 import argparse

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from symufa._errors import ExportError, InputError
 
-# format -> (the ending of its files, the module that writes it for claims, inverses and derivations)
+# format -> (the ending of its files, the module that writes it for most kinds of result)
 FORMATS = {
     "latex": (".tex", "documents"),
     "latex-fragment": (".tex", "documents"),

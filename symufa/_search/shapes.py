@@ -32,11 +32,12 @@ def prove_monotone(prover: Prover, goal: Monotone) -> Theorem:
     if not goal.direction:
         return prover.by(goal, "direction", likely_direction(term, box))
     prover.spend()
-    repeats = switches.switches_in(term) and prover.attempt(1, substitution.period_of, goal)
+    nodes = switches.switches_in(term)
+    repeats = prover.attempt(1, substitution.period_of, goal) if nodes else None
     if repeats and (theorem := prover.attempt(20_000, prover.by, goal, "periodic", *repeats)):
         return theorem
     inner = box.with_side("t", box["t"].interior())
-    for node in switches.switches_in(term):
+    for node in nodes:
         if "t" in node.variables:
             try:
                 choice = switches.resolving(prover, Continuous(term, inner, ()), node)
