@@ -162,10 +162,11 @@ def exact_value(term: Term) -> tuple[Term, Script] | None:
 
 
 def _reducible(node: Term) -> bool:
-    """Whether `lra` computes this power. It inverts numbers, but not `0 * PI + 1`."""
+    """Whether `lra` computes this power. It inverts `0 + 1`, not `0 * PI + 1` or `- 0 + 1`."""
     pending = [node] if divisor(node) else []
     for part in pending:
-        if part.op in ("var", "pi"):
+        negated = part.op == "mul" and part.args[0].op == "num" and part.args[0].value < 0
+        if part.op in ("var", "pi") or negated:
             return False
         if call(part) is None:
             pending += part.args
