@@ -52,9 +52,8 @@ def measure(job, size, memory):
 
 
 def main():
-    print(
-        f"{'':28}{'size':>10}{'s':>8}{'MB':>7}   at ten times:{'s':>7}{'MB':>7}{'time':>8}{'memory':>8}"
-    )
+    larger = f"   at ten times:{'s':>7}{'MB':>7}{'time':>8}{'memory':>8}"
+    print(f"{'':28}{'size':>10}{'s':>8}{'MB':>7}{larger}")
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for name, job, size in JOBS:
             (t, m), (u, n) = (

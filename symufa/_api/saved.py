@@ -49,15 +49,17 @@ def restore_finding(statement: Statement, data: Any, terms: TermReader) -> Findi
     """Replay what `save_finding` wrote, against a statement that the caller has built."""
     verdict = Verdict(data["verdict"])
     if verdict is Verdict.unknown:
-        return Finding(statement, None, terms.value(data["left_open"], str))
+        left_open = terms.value(data["left_open"], str)
+        require(left_open.isprintable(), "a reason is not one line of text")
+        return Finding(statement, None, left_open)
     return Finding(statement, terms.replay(statement if verdict else Not(statement), data["proof"]))
 
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Open a result that `export("json")` wrote, and check every proof in it again.
 
-    The proofs are replayed against the problem that the file shows. No search runs, and nothing
-    in the file is run as code. A file that is damaged, is from a newer format, or does not prove
+    The proofs are replayed against the problem that the file shows. No proof is searched for, and
+    nothing in the file is run as code. A file that is damaged, is from a newer format, or does not prove
     its verdict raises CertificateError; one that can't be opened, InputError.
     """
     try:
@@ -70,7 +72,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         raise InputError(f"{path} is not a regular file of at most {MAX_BYTES:,} bytes")
     try:
         with time_limit(MAX_SECONDS):
-            return _restore(json.loads(content))
+            return _restore(json.loads(content, object_pairs_hook=_entries))
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
         problem = f"it is cut short, or is not JSON ({error})"
     except (Rejected, InputError) as error:
@@ -82,6 +84,12 @@ def load(path: str | os.PathLike[str]) -> Any:
     except _MALFORMED:
         problem = "an entry is malformed"
     raise CertificateError(f"{path} fails its check: {problem}")
+
+
+def _entries(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # A person would read the first of two equal keys, and `json` the last.
+    require(len(entries := dict(pairs)) == len(pairs), "an entry occurs twice")
+    return entries
 
 
 def _restore(data: Any) -> Result:

@@ -13,7 +13,7 @@ from symufa._kernel.statements import Defined, Rejected, Sign, Statement, requir
 from symufa._limits import MAX_EXACT_BITS
 from symufa._terms.box import Interval
 from symufa._terms.domain import ALLOWED, MIRRORED
-from symufa._terms.term import Term, add, make, mul, num, substitute, var
+from symufa._terms.term import Term, add, make, mul, num, sqrt, substitute, var
 
 ANY = "any"
 _SIGNS = (-1, 0, 1)
@@ -102,8 +102,8 @@ def total(goal: Sign, parts: tuple[tuple[Term, str], ...]) -> list[Statement]:
 
 def strip(goal: Sign, op: str, a: Term, b: Term) -> list[Statement]:
     """f(a) - f(b), for a strictly monotone f, has the sign of a - b or its opposite."""
-    difference = make(op, a) - make(op, b)
-    relation = goal.relation if MONOTONE[op].rising else MIRRORED[goal.relation]
+    difference = sqrt(a) - sqrt(b) if op == "sqrt" else make(op, a) - make(op, b)
+    relation = goal.relation if op == "sqrt" or MONOTONE[op].rising else MIRRORED[goal.relation]
     require_same(goal.term, difference, goal.box)
     return [Defined(difference, goal.box, goal.given), Sign(a - b, goal.box, goal.given, relation)]
 

@@ -9,7 +9,7 @@ from symufa._enclosure.intervals import ANALYTIC
 from symufa._enclosure.program import flatten
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step, Theorem
-from symufa._search import cases, factoring, line, space, substitution, valleys
+from symufa._search import cases, factoring, line, orderings, space, substitution, valleys
 from symufa._search.points import generic_point, sign_at, working_bits
 from symufa._search.prover import DEAD_ENDS, Fails, Prover, Stuck, closes
 from symufa._search.tree import Cell, Tree
@@ -96,7 +96,11 @@ def _review(tree: Tree, first: bool, work: int) -> Theorem | None:
         strategies += [factoring.conjugate] * (goal.relation != "!=")
     if goal.relation != "!=":
         if len(names) > 1:
-            strategies += [factoring.separate, lambda _, goal: space.look_around(tree, goal)]
+            strategies += [
+                factoring.separate,
+                orderings.by_orderings,
+                lambda _, goal: space.look_around(tree, goal),
+            ]
         strategies += [substitution.shared_subterm, substitution.strip_function]
         if len(names) > 1 and not first:
             strategies += [valleys.at_both_ends, factoring.conjugate]

@@ -65,9 +65,9 @@ def near_end(prover: Prover, goal: Sign, name: str, side: int, work: int) -> The
     end = goal.box[name].end(side)
     plain = end is not None and _has_value(goal, name, end)
     strategies = (
-        (_factored, _squared, _unrooted, _toward, _isolated, _dominant)
+        (_factored, _unrooted, _squared, _toward, _isolated, _dominant)
         if plain
-        else (_factored, _logarithms, _inverted, _dominant, _squared, _away, _isolated, _toward)
+        else (_factored, _logarithms, _inverted, _isolated, _dominant, _squared, _away, _toward)
     )
     for strategy in strategies:
         if theorem := prover.attempt(work, strategy, prover, goal, name, side):
@@ -83,9 +83,8 @@ def _factored(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | N
     return factoring.factor(prover, goal)
 
 
-def _squared(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | None:
-    infinite = goal.box[name].end(side) is None
-    return factoring.conjugate(prover, goal) if infinite or len(goal.box) > 1 else None
+def _squared(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
+    return factoring.conjugate(prover, goal)
 
 
 def _logarithms(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from symufa._algebra import polynomials as poly
-from symufa._algebra.normal import algebra_on, multiplied_out
+from symufa._algebra.normal import algebra_on, multiplied_out, simplified
 from symufa._algebra.polynomials import UNIT, Poly
 from symufa._algebra.quotients import Form
 from symufa._enclosure.bounds import NEGATIVE, POSITIVE, constant_span, signs
 from symufa._enclosure.program import exactly
 from symufa._kernel.signs import ANY
 from symufa._kernel.statements import Sign
-from symufa._kernel.theorem import Theorem
+from symufa._kernel.theorem import Step, Theorem
 from symufa._search.descent import lowest_point
 from symufa._search.points import generic_point, rational_near, rough_sign, simplest, violates
-from symufa._search.prover import Fails, Prover
-from symufa._terms.box import Interval
+from symufa._search.prover import Fails, Point, Prover
+from symufa._terms.box import POINT, Interval
 from symufa._terms.domain import ALLOWED, MIRRORED
 from symufa._terms.term import (
     ZERO,
@@ -161,34 +161,42 @@ def factor(prover: Prover, goal: Sign) -> Theorem | None:
 
 
 def conjugate(prover: Prover, goal: Sign) -> Theorem | None:
-    """a·√p + b, where the two parts differ in sign, is (a²p - b²)/(a·√p - b)."""
+    """In a·√p + b, it is enough that a part on the goal's side has the larger square."""
     form, algebra = normal_form(prover, goal), algebra_on(goal.box)
-    roots = {
-        a for m in form.top for a, e in m if e.denominator == 2 and a.variables and a.op != "exp"
-    }
+    halves = {a for m in form.top for a, e in m if e.denominator == 2}
+    roots = [atom for atom in halves if atom.variables and atom.op != "exp"]
     if not roots or form.bottom is not UNIT or len(form.top) > 20:
         return None
     atom = max(roots, key=lambda a: (size_of(a), a.rank))
-    mirror = {m: -c if dict(m).get(atom, 0).denominator == 2 else c for m, c in form.top.items()}
-    norm = algebra.mul(form, Form(mirror))
-    other = poly.to_term(mirror)
-    if signs(other, goal.box) & 5 != 5:
-        signed = signed_product(goal, [(norm.term(), 1), (other, -1)])
-        return signed and prover.by(goal, "product", signed)  # type: ignore[return-value]
-    # If one part is on the goal's side, it is enough that it outweighs the other.
     way = 1 if goal.relation[0] == ">" else -1
-    large = poly.to_term({m: c for m, c in form.top.items() if mirror[m] != c})
-    small = poly.to_term({m: c for m, c in form.top.items() if mirror[m] == c})
-    if signs(large * way, goal.box) & 1:
-        large, small, norm = small, large, norm.scaled(-1)
-    if signs(large * way, goal.box) & 1:
+    rooted = {m for m in form.top if dict(m).get(atom, 0).denominator == 2}
+    parts = [Form({m: c for m, c in form.top.items() if (m in rooted) == k}) for k in (True, False)]
+    parts.sort(key=lambda part: bool(signs(part.term() * way, goal.box) & NEGATIVE))
+    large, small = (part.term() for part in parts)
+    if signs(large * way, goal.box) & NEGATIVE or not all(part.top for part in parts):
         return None
     size = make("abs", small)
     main = Sign(large - size * way, goal.box, goal.given, goal.relation)
-    parts = (-norm.term() * way, 1, goal.relation), (large * way + size, -1, ">")
-    prover.remember(prover.by(main, "product", parts))
+    squares = [large**2, small**2][::way]
+    step = Step(main, "strip", "sqrt", *squares)
+    norm = algebra.form(squares[0] - squares[1]).term()
+    last = prover.by(step.needs[1], "product", ((norm, 1, goal.relation),))
+    prover.remember(step.conclude([prover.prove(step.needs[0]), last]))
     spare = small + size * way, goal.relation[0] + "="
     return prover.by(goal, "total", ((main.term, goal.relation), spare))
+
+
+def term_by_term(prover: Prover, goal: Sign, contact: Point) -> Theorem | None:
+    """At a point of contact, each summand may be at its own least."""
+    parts = [part for part in summands(goal.term) if part.variables]
+    if not 2 <= len(parts) <= 12:
+        return None
+    weak = goal.relation[0] + "="
+    shares = [(part - simplified(substitute(part, contact), POINT), weak) for part in parts]
+    wrong, point = -1 if weak == ">=" else 1, generic_point(goal.box)
+    if any(rough_sign(share, point) == wrong for share, _ in shares):
+        return None
+    return prover.by(goal, "total", ((substitute(goal.term, contact), goal.relation), *shares))
 
 
 def _independent_parts(term: Term) -> dict[frozenset[str], Term]:

@@ -1,10 +1,14 @@
 """Cells with an end at which the term vanishes, has no value, or is infinitely far."""
 
+from symufa._algebra.identities import vanishes
+from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._search import ends, factoring
-from symufa._search.points import generic_point, toward_end
-from symufa._search.prover import Stuck, closes
+from symufa._search.points import generic_point, rough_sign, sign_at, toward_end
+from symufa._search.prover import Prover, Stuck, closes
 from symufa._search.tree import Cell, Tree, look_at
+from symufa._terms.derivative import derivative
+from symufa._terms.term import ONE, ZERO
 
 _AGES = (0, 1, 2, 3, 4, 6, 8, 11, 14, 18, 24, 32, 44, 60, 90)  # when to try the end again
 _PROBES = (2, 4, 7, 11, 16, 24, 36, 54, 80, 120, 180, 270, 400)
@@ -33,11 +37,27 @@ def _probe(tree: Tree, cell: Cell, name: str, way: int) -> None:
         look_at(cell, point | {name: x}, 64 * (step // 16) * finite)
 
 
+def _level(prover: Prover, goal: Sign) -> Theorem | None:
+    """The term may be zero because its derivative is, and it is zero at one simple point."""
+    name, *others = goal.box
+    if others or len(goal.relation) == 1 or rough_sign(goal.term, generic_point(goal.box)) != 0:
+        return None
+    at = next((x for x in (ZERO, ONE) if sign_at(goal.term, {name: x}) == 0), None)
+    if at is None or not vanishes(derivative(goal.term, name), goal.box):
+        return None
+    step = Step(goal, "split", name, at)
+    halves = zip(step.needs, (1, -1), strict=True)
+    return step.conclude(
+        [prover.by(half, "from_end", name, way, False, False) for half, way in halves]
+    )
+
+
 def visit(tree: Tree, cell: Cell) -> None:
     goal, sharp, prover = cell.goal, cell.sharp or [], tree.prover
-    if len(sharp) == 2 * len(goal.box) and cell.age == 0 and (zero := closes(goal, "identity")):
-        cell.theorem = zero
-        return
+    if len(sharp) == 2 * len(goal.box) and cell.age == 0:
+        cell.theorem = closes(goal, "identity") or prover.attempt(60, _level, prover, goal)
+        if cell.theorem is not None:
+            return
     if len(goal.box) == 1 and cell.age < 12 and not tree.polynomial:
         found = ends.by_contact(prover, goal, sharp[0][1], cell.bits)
         if isinstance(found, Theorem):

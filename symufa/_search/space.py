@@ -1,5 +1,6 @@
 """Cells of an inequality in several variables."""
 
+from symufa._algebra.identities import is_defined
 from symufa._enclosure.bounds import enclose_all
 from symufa._enclosure.intervals import NIL, Span
 from symufa._enclosure.program import exactly, flatten
@@ -7,7 +8,7 @@ from symufa._kernel.checks import upright
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._limits import precision
-from symufa._search import descent, sharp, valleys
+from symufa._search import descent, factoring, sharp, valleys
 from symufa._search.points import (
     generic_point,
     middle,
@@ -17,10 +18,10 @@ from symufa._search.points import (
     value_at,
     width,
 )
-from symufa._search.prover import Stuck
+from symufa._search.prover import Fails, Point, Prover, Stuck
 from symufa._search.tree import Cell, Tree, look_at, refute_at, try_taylor
 from symufa._terms.derivative import derivative
-from symufa._terms.term import num
+from symufa._terms.term import num, substitute
 
 _ORDERS = {1: 8, 2: 6, 3: 4}  # of Taylor forms, by the number of variables; beyond these, 2
 
@@ -39,6 +40,11 @@ def visit(tree: Tree, cell: Cell, analytic: bool) -> None:
         return
     if bound is None:
         look_at(cell, {name: middle(side) for name, side in box.items()})
+    is_piece = goal.term is not tree.root.goal.term and len(box) == len(tree.root.goal.box)
+    if cell.age == 0 and not (prover.guessing or goal.given) and is_piece:
+        cell.theorem = tree.guess(goal, 600, Prover.prove)  # as a goal of its own, with its reviews
+        if cell.theorem is not None:
+            return
     if cell.sharp is None:
         sharp.find_ends(tree, cell)
     if cell.sharp and (cell.age < 3 or not all(box[n].is_open(way) for n, way in cell.sharp)):
@@ -98,6 +104,10 @@ def look_around(tree: Tree, goal: Sign) -> Theorem | None:
         if touching:
             point = descent.exact_point(descent.descend(prover, f, box, point), box, f)
         refute_at(goal, point)
+        if touching and (
+            theorem := prover.attempt(300, factoring.term_by_term, prover, goal, point)
+        ):
+            return theorem
         found = [{name: x for name, x in point.items() if name in f.variables}]
         if touching or not all(side.bounded for side in box.values()):
             found[:0] = valleys.curves(prover, f, box, point)
@@ -111,8 +121,17 @@ def look_around(tree: Tree, goal: Sign) -> Theorem | None:
         if theorem := prover.attempt(600 + 2 * tree.count, prover.by, goal, "total", parts):
             return theorem
     for valley in tree.valleys:
-        if theorem := prover.attempt(
-            150 + tree.count, valleys.above_valley, prover, goal, valley, 0
-        ):
+        if theorem := tree.guess(goal, 150 + tree.count, _above, valley):
             return theorem
     return None
+
+
+def _above(prover: Prover, goal: Sign, valley: Point) -> Theorem | None:
+    try:
+        return valleys.above_valley(prover, goal, valley, 0)
+    except Fails as failure:  # A failure on the valley's floor is one of the goal.
+        floor = {name: substitute(x, failure.point) for name, x in valley.items()}
+        point = failure.point | floor
+        raise Fails(
+            point if all(not x.variables and is_defined(x) for x in floor.values()) else {}
+        ) from None

@@ -75,6 +75,8 @@ def _evaluated(node: Term, args: list[Any]) -> Any:
         expr = _convert(node, args, True)
     except (TypeError, ValueError):  # It compared something that is not real.
         return None
+    if node.op == "pow" and args[0].is_Number and args[0] < 0 and not args[1].is_integer:
+        return None
     unreal = sympy.I, sympy.zoo, sympy.nan, sympy.oo, -sympy.oo
     return None if node.op != "add" and expr.has(*unreal) else expr
 

@@ -95,6 +95,7 @@ CASES = [
     ("product", sign("x >= 0"), sign("x >= 0", "[-1, 1]"), ((t("sqrt(x)"), 2, "any"),)),
     ("total", sign("x + x^2 >= 0"), sign("x + x^2 > 0"), ((t("x"), ">="), (t("x^2"), ">="))),
     ("strip", sign("acos(x) - acos(x^2) <= 0"), sign("acos(x) - acos(x^2) >= 0"), "acos", t("x"), t("x^2")),
+    ("strip", sign("sqrt(x) - x >= 0"), sign("sqrt(x) - x >= 0", f"[0, 1 + {TINY}]"), "sqrt", t("x"), t("x^2")),
     ("generalise", sign("1 - sin(x) >= 0", "[0, 2]"), sign("1 - sin(x) > 0", "[0, 2]"), t("1 - u"), "u", t("sin(x)"), interval("[-1, 1]")),
     ("generalise", sign("1 - sin(x) > 0"), sign("1 - sin(x) > 0", "[0, 2]"), t("1 - u"), "u", t("sin(x)"), interval("[-1, 1)")),
     ("eliminate", sign("x^2 - y^2 == 0", SQUARE, "x - y == 0"), sign("x^2 - y^2 == 0", SQUARE, "x - y >= 0"), 0, "x", t("1")),
