@@ -59,8 +59,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     """Open a result that `export("json")` wrote, and check every proof in it again.
 
     The proofs are replayed against the problem that the file shows. No proof is searched for, and
-    nothing in the file is run as code. A file that is damaged, is from a newer format, or does not prove
-    its verdict raises CertificateError; one that can't be opened, InputError.
+    nothing in the file is run as code. A file that is damaged, is from a newer format, or does not
+    prove its verdict raises CertificateError; one that can't be opened, InputError.
     """
     try:
         file = Path(path)

@@ -13,6 +13,7 @@ from symufa._search.points import (
     generic_point,
     middle,
     rough_sign,
+    sign_at,
     simplest,
     toward_end,
     value_at,
@@ -104,10 +105,10 @@ def look_around(tree: Tree, goal: Sign) -> Theorem | None:
         if touching:
             point = descent.exact_point(descent.descend(prover, f, box, point), box, f)
         refute_at(goal, point)
-        if touching and (
-            theorem := prover.attempt(300, factoring.term_by_term, prover, goal, point)
-        ):
-            return theorem
+        if touching and sign_at(f, point) == 0:
+            theorem = prover.attempt(100, factoring.term_by_term, prover, goal, point)
+            if theorem is not None:
+                return theorem
         found = [{name: x for name, x in point.items() if name in f.variables}]
         if touching or not all(side.bounded for side in box.values()):
             found[:0] = valleys.curves(prover, f, box, point)
