@@ -17,12 +17,14 @@ from symufa._derivation.record import Change, Evidence, Pieces, Problem, Remedy,
 from symufa._derivation.remedies import changed, mends
 from symufa._derivation.solve import concluded
 from symufa._derivation.theta import solved
+from symufa._inverse.branches import require_pieces
+from symufa._inverse.parameters import is_undefined
 from symufa._inverse.record import Inversion
 from symufa._inverse.wording import has_closed_form
 from symufa._kernel.certificate import TermReader, TermWriter
 from symufa._kernel.statements import Rejected, Statement, require
 from symufa._search.finding import Finding
-from symufa._terms.box import Box, Interval
+from symufa._terms.box import REALS, Box, Interval
 from symufa._terms.term import Term
 from symufa._terms.text import show
 from symufa._terms.unfold import unfold
@@ -126,6 +128,7 @@ def restore(data: dict[str, Any], terms: TermReader) -> Solution:
     branches = (None if own is None else restore_interval(own, terms) for _, own in pairs)
     problem = replace(problem, branch=tuple(branches))
     found = Assessment(problem, _File(data, Evidence(), terms))
+    _check_choices(found)
     outputs, remedies = solved(found), {}
     for key, saved in data["remedies"].items():
         changes = tuple(_read_change(problem, *change) for change in saved["changes"])
@@ -145,6 +148,19 @@ def restore(data: dict[str, Any], terms: TermReader) -> Solution:
             gap = unfold(read_formula(terms.value(saved, str), problem.box)) - unfold(theta)
             require(text is not None and vanishes(gap, problem.box), "its Θ is not what was proved")
     return solution
+
+
+def _check_choices(found: Assessment) -> None:
+    """Where no branch was given, a refutation must be about the pieces that `derive` would try."""
+    for j, inverted in enumerate(found.inversions):
+        tried, cover = found.pieces[j].branches or (REALS,), found.parts["range"][j]
+        # A value that σ takes nowhere on the line, or that f lacks, is missed by any branch.
+        missed = cover.verdict is Verdict.refuted and not (
+            tried == (REALS,) or is_undefined(cover.findings[-1])
+        )
+        turns = found.parts["sigma_invertible"][j].verdict is Verdict.refuted
+        if found.problem.branch[j] is None and (missed or turns):
+            require_pieces(inverted.sigma, inverted.parameters, tried, missed)
 
 
 def _read_change(problem: Problem, argument: str, index: Any, text: str) -> Change:

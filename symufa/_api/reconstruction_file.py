@@ -12,15 +12,17 @@ from flint import fmpq
 from symufa._api.inverse import restore_inversion, save_inversion
 from symufa._api.reading import read_constant, read_formula, read_name
 from symufa._api.reconstruction import read_design
+from symufa._inverse.branches import require_pieces
 from symufa._inverse.record import Inversion
 from symufa._kernel.certificate import TermReader, TermWriter
 from symufa._kernel.statements import require
 from symufa._limits import checkpoint
 from symufa._network.tables.cells import Cell, as_cell
 from symufa._network.tables.checks import examine
-from symufa._network.tables.record import Network
+from symufa._network.tables.record import Kind, Network
 from symufa._network.tables.samples import Samples
 from symufa._network.tables.sheet import require_size
+from symufa._terms.box import POINT, REALS
 from symufa._terms.term import Term
 from symufa._terms.text import show
 from symufa._terms.unfold import unfold
@@ -94,4 +96,16 @@ def restore(data: dict[str, Any], terms: TermReader) -> Network:
             yield own
 
     # Where time ran out with nothing found, the file claims nothing, so nothing needs checking.
-    return examine(design, None if data["verdict"] == "unknown" and not all(saved) else offers)
+    network = examine(design, None if data["verdict"] == "unknown" and not all(saved) else offers)
+    _check_choices(network)
+    return network
+
+
+def _check_choices(network: Network) -> None:
+    """Where no branch was given, a refutation must be about σ's own pieces."""
+    for flaw in network.flaws:
+        if flaw.certain and flaw.output is not None and network.design.branch[flaw.output] is None:
+            tried = [offer.branch for offer in network.tried[flaw.output]]
+            missed = flaw.kind is Kind.outside and tried != [REALS]
+            if missed or flaw.kind is Kind.sigma:
+                require_pieces(network.design.sigma[flaw.output], POINT, tried, missed)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from symufa._derivation.record import HYPOTHESES, Evidence, Pieces, Problem
 from symufa._derivation.source import Source
 from symufa._inverse.branches import MOST_PIECES
+from symufa._inverse.parameters import for_each_parameter, is_undefined
 from symufa._inverse.record import Inversion
-from symufa._kernel.statements import Continuous, Covered, Defined, Not, Sign, Statement
+from symufa._kernel.statements import Continuous, Covered, Defined, Sign, Statement
 from symufa._search.finding import Finding
-from symufa._terms.box import REALS, Box, Interval
+from symufa._terms.box import REALS, Interval
 from symufa._terms.domain import evaluated
 from symufa._terms.term import T, Term, add, mul, substitute, var
 from symufa._terms.unfold import apply_to, unfold
@@ -36,29 +37,6 @@ def hidden_node(problem: Problem) -> tuple[Term, Term]:
     # `apply_to` adds 0·z wherever it does not see z itself, as when z's sum merges with g's.
     keeps_domain = unfold(z).total or T in evaluated(unfold(problem.g))
     return z, substitute(problem.g, {"t": z}) if keeps_domain else apply_to(problem.g, z)
-
-
-def is_undefined(finding: Finding) -> bool:
-    """Whether the statement is refuted because its term has no value somewhere."""
-    return finding.theorem is not None and any(
-        isinstance(step.statement, Not) and isinstance(step.statement.statement, Defined)
-        for step in finding.theorem.walk()
-    )
-
-
-def for_each_parameter(finding: Finding, parameters: Box) -> Finding:
-    """A finding about continuity on the whole box, as one about continuity in the inputs.
-
-    A proof carries over. A jump does so only if the parameters keep still along it.
-    """
-    theorem = finding.theorem
-    if theorem is None or finding.verdict or not parameters or is_undefined(finding):
-        return finding
-    if theorem.rule in ("jump", "swing"):
-        start, stop = map(dict, theorem.arguments[:2])
-        if all(start[name] is stop[name] for name in parameters):
-            return finding
-    return Finding(finding.statement, None, "it jumps as a parameter moves, which decides nothing")
 
 
 class Assessment:

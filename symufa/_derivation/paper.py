@@ -4,10 +4,10 @@ The paper puts f, g and σ all on the input's interval [a, b].
 """
 
 from symufa._derivation import reasons
-from symufa._derivation.hypotheses import for_each_parameter, is_undefined
 from symufa._derivation.record import Solution
 from symufa._derivation.smoothness import smoothness
 from symufa._errors import InputError
+from symufa._inverse.parameters import for_each_parameter, is_undefined
 from symufa._inverse.wording import interval_words
 from symufa._kernel.statements import Continuous, Covered, Defined, Sign, Statement
 from symufa._limits import time_limit

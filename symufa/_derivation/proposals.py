@@ -6,7 +6,7 @@ from itertools import islice, product
 
 from flint import fmpq
 
-from symufa._algebra.identities import compare
+from symufa._algebra.identities import compare, contains
 from symufa._derivation.hypotheses import Assessment, Part
 from symufa._derivation.ranges import Bounds, bounds, magnitude
 from symufa._derivation.record import Change
@@ -92,7 +92,8 @@ def _other_branches(found: Assessment, j: int, source: Source) -> Iterator[Propo
     given, inverted = found.problem.branch[j], found.inversions[j]
     if given is not None:
         pieces = source.pieces(j, inverted.sigma, inverted.parameters, MOST_PIECES).branches
-        yield from ((Change("branch", j, typable(own)),) for own in pieces if own != given)
+        others = (typable(own) for own in pieces if own != given)
+        yield from ((Change("branch", j, own),) for own in others if own)
 
 
 def _smaller_boxes(found: Assessment, part: Part) -> Iterator[Proposal]:
@@ -127,6 +128,8 @@ def _halves(interval: Interval) -> list[Interval]:
     if low >= high:
         return [interval]
     middle = num(_simplest(low + (high - low) * fmpq(2, 5), high - (high - low) * fmpq(2, 5)))
+    if not contains(interval.interior(), middle):  # The bounds are rounded outward.
+        return [interval]
     return [interval.with_end(side, middle, False) for side in (-1, 1)]
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from symufa._algebra.identities import contains
 from symufa._algebra.normal import simplified
-from symufa._derivation.hypotheses import Assessment, Part, is_undefined
+from symufa._derivation.hypotheses import Assessment, Part
 from symufa._derivation.ranges import bounds, bounds_text
 from symufa._derivation.record import HYPOTHESES
 from symufa._derivation.theta import readable
 from symufa._errors import Error
+from symufa._inverse.parameters import is_undefined
 from symufa._inverse.values import certify
 from symufa._inverse.wording import has_closed_form, interval_words
 from symufa._kernel.statements import Covered, OnRegion

@@ -10,7 +10,7 @@ from itertools import pairwise
 from symufa._algebra.identities import compare, contains
 from symufa._algebra.limits import limit
 from symufa._derivation import reasons
-from symufa._derivation.hypotheses import for_each_parameter
+from symufa._inverse.parameters import for_each_parameter
 from symufa._inverse.wording import interval_words, number_words
 from symufa._kernel.statements import Analytic, Continuous, Sign, Statement, Tends
 from symufa._limits import OutOfTime, TooLarge, time_limit

@@ -6,7 +6,7 @@ so a time limit can cut the list short but never change it. Each piece is advice
 `inversion` proves σ monotone on it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -17,7 +17,7 @@ from symufa._algebra.limits import limit
 from symufa._errors import Error
 from symufa._inverse.closed import exact_zero
 from symufa._inverse.values import certify
-from symufa._kernel.statements import Monotone
+from symufa._kernel.statements import Monotone, require
 from symufa._limits import OutOfTime, checkpoint
 from symufa._search.decide import establish
 from symufa._search.points import inside, middle, sign_at
@@ -93,6 +93,27 @@ def candidates(
     except (_Undecided, OutOfTime, RecursionError, Error, *DEAD_ENDS):
         return Candidates(found, False)
     return Candidates(found)
+
+
+def require_pieces(sigma: Term, parameters: Box, tried: Sequence[Interval], every: bool) -> None:
+    """Raise Rejected unless these are the first branches to try for σ; with `every`, all of them.
+
+    No theorem says that a list leaves nothing out, so a saved refutation that rests on one needs
+    the list to be made again. With no piece at all, the whole line stands in for a branch.
+    """
+    found = candidates(sigma, parameters, most=MOST_PIECES if every else len(tried))
+    own = found or (REALS,)
+    require(
+        found.settled and len(own) == len(tried) and all(map(_alike, own, tried)),
+        "its refutation rests on branches that are not σ's monotone pieces",
+    )
+
+
+def _alike(a: Interval, b: Interval) -> bool:
+    """Whether the two can't be told apart. One root may be written with two brackets."""
+    return all(a.is_open(side) == b.is_open(side) for side in (-1, 1)) and all(
+        not compare(x, y) if x and y else x is y for x, y in zip(a[:2], b[:2], strict=True)
+    )
 
 
 def _sure(answer: _Known | None) -> _Known:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from symufa._algebra.identities import contains
+from symufa._algebra.identities import compare, contains
 from symufa._algebra.limits import limit
 from symufa._errors import DomainError, UndecidedError
 from symufa._inverse.branches import candidates
 from symufa._inverse.closed import closed_form
+from symufa._inverse.parameters import for_each_parameter
 from symufa._inverse.preimages import image_between, outside, value_at
 from symufa._inverse.record import Inversion
 from symufa._inverse.roots import OneToOne, parameter_names
@@ -25,6 +26,7 @@ from symufa._search.prover import DEAD_ENDS
 from symufa._search.records import Judgement
 from symufa._terms.box import REALS, Box, Interval
 from symufa._terms.term import Term, make, num, substitute, var
+from symufa._terms.text import brief, show
 from symufa._terms.unfold import unfold
 from symufa._verdict import Verdict
 
@@ -66,6 +68,7 @@ def assembled(
     tends: Callable[[Monotone, int], Finding | None],
 ) -> Inversion:
     """The record that a finding about `monotone` gives. `tends` proves the limit at an open end."""
+    finding = for_each_parameter(finding, parameters)
     goal, theorem = monotone(sigma, branch, parameters), finding.theorem
     if theorem is None or not finding.verdict:
         return Inversion(sigma, branch, parameters, _judged(finding, branch, 0, None))
@@ -116,16 +119,30 @@ def on_its_own(sigma: Term, branch: Interval | None, parameters: Box) -> Inversi
     if found.judgement.verdict is Verdict.refuted:
         with suppress(OutOfTime, *DEAD_ENDS), time_limit(min(_REMEDY_SECONDS, time_left() / 2)):
             for piece in candidates(sigma, parameters, branch, 1):
-                return with_remedy(found, decide(monotone(sigma, typable(piece), parameters)))
+                if other := typable(piece):
+                    return with_remedy(found, decide(monotone(sigma, other, parameters)))
     return found
 
 
-def typable(piece: Interval) -> Interval:
-    """The piece, with each end that has no closed form rounded inward."""
-    for side, inner in zip((-1, 1), inner_ends(piece), strict=True):
-        if inner is not None and not has_closed_form(piece.end(side)):  # type: ignore[arg-type]
-            piece = piece.with_end(side, num(round_decimal(inner, -side)), False)
-    return piece
+def typable(piece: Interval) -> Interval | None:
+    """The piece, with each end that a sentence can't show in full rounded inward.
+
+    None if nothing of it would be left.
+    """
+
+    def is_shown(end: Term | None) -> bool:
+        return end is None or (has_closed_form(end) and brief(end) == show(end))
+
+    with suppress(*DEAD_ENDS):
+        for digits in (6, 12, 24):
+            part = piece
+            for side, inner in zip((-1, 1), inner_ends(piece), strict=True):
+                if inner is not None and not is_shown(piece.end(side)):
+                    part = part.with_end(side, num(round_decimal(inner, -side, digits)), False)
+            low, high = part[:2]
+            if is_shown(low) and is_shown(high) and not (low and high and compare(low, high) != -1):
+                return part
+    return None
 
 
 def with_remedy(found: Inversion, remedy: Finding) -> Inversion:

@@ -1,5 +1,6 @@
 """Changes of unknown: ways to write a left side as F(K), where F is simpler and K holds t."""
 
+from collections import Counter
 from collections.abc import Iterator
 from math import lcm
 
@@ -80,7 +81,7 @@ def regrouped(left: Term) -> Iterator[Change]:
         new: dict[Term, Term] = {}
         for node in nodes:
             args = list(node.args)
-            if node.op == op and set(parts) <= set(args):
+            if node.op == op and Counter(parts) <= Counter(args):
                 for part in parts:
                     args.remove(part)
                 args.append(_S)

@@ -33,6 +33,8 @@ def remedy(network: Network, flaw: Flaw, sieve: Sieve) -> str:
         if flaw.kind is Kind.outside and used and used.image:
             rescaled = _rescaling(design, j, used.image, sieve)
             words = f"{rescaled}, or {words}" if rescaled else words
+        if network.free:  # A row where α = 0 needs the output σ(0), which these changes may spoil.
+            words += f"; and {_hidden(design, sieve) or 'leave out the rows where α = 0'}"
     return f"Remedy: {words}."
 
 
