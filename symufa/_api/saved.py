@@ -3,7 +3,6 @@
 import json
 import os
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from symufa._api.result import Result
@@ -11,6 +10,7 @@ from symufa._errors import CertificateError, InputError
 from symufa._kernel.certificate import TermReader, TermWriter
 from symufa._kernel.statements import Not, Rejected, Statement, require
 from symufa._limits import OutOfTime, TooLarge, time_limit
+from symufa._network.tables.files import read_file
 from symufa._search.finding import Finding
 from symufa._verdict import Verdict
 
@@ -62,14 +62,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     nothing in the file is run as code. A file that is damaged, is from a newer format, or does not
     prove its verdict raises CertificateError; one that can't be opened, InputError.
     """
-    try:
-        file = Path(path)
-        fits = file.stat().st_size <= MAX_BYTES and file.is_file()
-        content = file.read_bytes() if fits else None
-    except (OSError, TypeError, ValueError) as error:
-        raise InputError(f"can't open {path!s:.200}: {getattr(error, 'strerror', error)}") from None
-    if content is None:
-        raise InputError(f"{path} is not a regular file of at most {MAX_BYTES:,} bytes")
+    content = read_file(path, MAX_BYTES).data
     try:
         with time_limit(MAX_SECONDS):
             return _restore(json.loads(content, object_pairs_hook=_entries))

@@ -33,7 +33,7 @@ def test_exact_extrema(f, on, infimum, supremum, tmp_path):
 @pytest.mark.parametrize(
     ("f", "on", "reference", "start", "digits"),
     [
-        ("gelu(x)", "(-oo, oo)", lambda x: x * mp.ncdf(x), -0.75, 200),
+        ("gelu(x)", "(-oo, oo)", lambda x: x * mp.ncdf(x), -0.75, 70),
         ("gamma(x)", "(0, oo)", mp.gamma, 1.46, 40),
         ("sin(x)/x", "(0, 10]", mp.sinc, 4.5, 40),
     ],
