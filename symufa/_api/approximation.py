@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Self
 
-from symufa._api.proof import Proof
 from symufa._api.reading import (
     Scope,
     argument,
@@ -15,7 +14,7 @@ from symufa._api.reading import (
     read_formula,
     read_timeout,
 )
-from symufa._api.result import Result
+from symufa._api.result import Witnessed
 from symufa._api.saved import restore_finding, save_finding
 from symufa._errors import DomainError, Error, InputError
 from symufa._export.formats import Options
@@ -28,7 +27,6 @@ from symufa._search.finding import Finding
 from symufa._terms.term import T, Term, make
 from symufa._terms.text import brief, show
 from symufa._terms.unfold import unfold
-from symufa._verdict import Verdict
 
 _SMALLEST, _LARGEST = 1e-100, 1e100  # of a tolerance, and of a side's length and its ends
 
@@ -43,30 +41,16 @@ def _extra() -> Iterator[None]:
         ) from None
 
 
-class Approximation(Result):
+class Approximation(Witnessed):
     """N(x) = σ(c + Σ θ_j g(δ_j·x + b_j)), with a proved bound on |N - f| over the box.
 
-    The bound is about the real-valued network whose weights are exactly these floats. If the
-    verdict is `refuted` there is no network, and asking for its weights raises DomainError.
+    The bound is about the real-valued network whose weights are exactly these floats. The
+    verdict is `proved` if it is at most the tolerance. If it is `refuted`, `witness` is a point
+    where f is undefined or out of σ's reach, and asking for the weights raises DomainError.
     """
 
     _kind = "approximation"
     _record: Surrogate
-
-    @property
-    def verdict(self) -> Verdict:
-        """`proved` if the proved bound is at most the tolerance; `refuted` if no network's is."""
-        return self._record.judgement.verdict
-
-    @property
-    def reason(self) -> str:
-        """A sentence for a person: the argument, the obstacle, or why the tolerance was missed."""
-        return self._record.judgement.reason
-
-    @property
-    def witness(self) -> dict[str, Any] | None:
-        """If refuted, a point where f is undefined or out of σ's reach."""
-        return Proof(self._record.judgement).witness
 
     @property
     def error_bound(self) -> float:

@@ -16,7 +16,7 @@ from symufa._api.reading import (
     read_interval,
     read_timeout,
 )
-from symufa._api.result import Result
+from symufa._api.result import Witnessed
 from symufa._api.saved import restore_finding, save_finding
 from symufa._api.value import Value, sympy_interval, sympy_of
 from symufa._errors import InputError
@@ -37,27 +37,15 @@ from symufa._verdict import Verdict
 _END = {-1: "low", 1: "high"}
 
 
-class Inverse(Result):
-    """σ⁻¹ on one branch. Truthy only when σ is proved continuous and strictly monotone there."""
+class Inverse(Witnessed):
+    """σ⁻¹ on one branch. Truthy only when σ is proved continuous and strictly monotone there.
+
+    A refutation's `witness` is a point where σ is undefined or jumps, or an interval in which it
+    turns. Its `reason` ends with a branch that works, if one was found.
+    """
 
     _kind = "inverse"
     _record: Inversion
-
-    @property
-    def verdict(self) -> Verdict:
-        return self._record.judgement.verdict
-
-    @property
-    def reason(self) -> str:
-        """Why, in words. A refutation ends with a branch that works, if one was found."""
-        return self._record.judgement.reason
-
-    @cached_property
-    def witness(self) -> Any:
-        """If refuted: a point where σ is undefined or jumps, or an interval in which it turns."""
-        from symufa._api.proof import Proof
-
-        return Proof(self._record.judgement).witness
 
     @property
     def closed_form(self) -> bool:

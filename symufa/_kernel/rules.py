@@ -31,7 +31,6 @@ _RULES: tuple[Rule, ...] = (
     signs.total,
     signs.strip,
     signs.generalise,
-    signs.eliminate,
     signs.descartes,
     calculus.from_end,
     calculus.contact,

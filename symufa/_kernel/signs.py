@@ -13,7 +13,7 @@ from symufa._kernel.statements import Defined, Rejected, Sign, Statement, requir
 from symufa._limits import MAX_EXACT_BITS
 from symufa._terms.box import Interval
 from symufa._terms.domain import ALLOWED, MIRRORED
-from symufa._terms.term import Term, add, make, mul, num, sqrt, substitute, var
+from symufa._terms.term import Term, add, make, mul, num, sqrt, substitute
 
 ANY = "any"
 _SIGNS = (-1, 0, 1)
@@ -121,13 +121,6 @@ def generalise(
         *within(inner, values, goal.box, goal.given),
         moved(goal, outer, goal.box.with_side(name, values)),
     ]
-
-
-def eliminate(goal: Sign, index: int, name: str, scale: Term) -> list[Statement]:
-    """Under a condition u = 0, a variable x is also x - scale·u."""
-    u, relation = goal.given[index]
-    require(relation == "==" and scale.total, "the condition must be an equation")
-    return [moved(goal, substitute(goal.term, {name: var(name) - scale * u}))]
 
 
 def on_half_line(p: fmpq_poly, side: Interval) -> list[fmpq]:

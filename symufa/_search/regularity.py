@@ -112,7 +112,8 @@ def _seek_jump(prover: Prover, goal: Continuous, point: Point) -> None:
 def _approaches(box: Box, point: Point, names: frozenset[str]) -> list[Point]:
     """Points from which to approach: along each axis, and along some diagonals."""
     options = {}
-    for name in sorted(names):
+    # σ's variable first: a jump in a parameter refutes nothing about σ.
+    for name in sorted(filter(names.__contains__, box), key=lambda name: name != "t"):
         side = box[name]
         parts = (
             side.with_end(way, point[name], True)

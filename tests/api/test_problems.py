@@ -16,7 +16,7 @@ from symufa import InputError, Verdict
 from symufa._api import writing
 from symufa._api.problem_file import KINDS, read_plan
 
-FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 PROVE = '[problems.{}]\nkind = "prove"\nclaim = "{}"\non = "[1, 2]"\n'
 TRUE = PROVE.format("a", "x > 0")
 TABLE = '[problems.t]\nkind = "reconstruct"\nsamples = "t.csv"\n'

@@ -300,6 +300,6 @@ def test_a_changed_file_fails_its_check(tmp_path, path, value):
 
 
 def test_a_format_1_file_still_loads():
-    r = symufa.load(Path(__file__).parent / "format-1" / "reconstruction.json")
+    r = symufa.load(Path(__file__).parents[1] / "fixtures" / "format-1" / "reconstruction.json")
     assert r and r.nodes == (3, 3, 3)
     assert holds(r.evaluate(1, digits=50), mp.log(3) / mp.e)

@@ -35,7 +35,7 @@ def test_a_jump_in_a_parameter_does_not_refute_an_inverse(sigma, load):
     assert derived.hypotheses["sigma_invertible"].verdict != "refuted"
 
 
-@pytest.mark.parametrize("sigma", ["t + a*sign(t)", "t^2 + a", "t + 1/a"])
+@pytest.mark.parametrize("sigma", ["t + a*sign(t)", "t^2 + a", "t + 1/a", "t + sign(t - a)"])
 def test_a_failure_at_one_value_of_a_parameter_does(sigma, load):
     inverse = symufa.invert(sigma, "[-2, 2]", parameters=SIGNED, timeout=60)
     assert inverse.verdict == load(inverse).verdict == "refuted"

@@ -86,7 +86,8 @@ def test_a_narrow_terminal_wraps_words_and_keeps_digits_whole():
 )
 def test_a_long_run_shows_progress_and_stops_cleanly(command, shown, status):
     with on_a_terminal(command, 80) as (process, read):
-        assert "Ctrl-C stops" in (text := read(until=b"stops)")) and shown in text
+        assert shown in (text := read(until=shown.encode()))
+        assert "Ctrl-C stops" in text or "Ctrl-C stops" in read(until=b"stops)")
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in read()
         assert process.wait() == status

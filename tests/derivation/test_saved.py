@@ -96,5 +96,6 @@ def test_theta_may_be_written_another_way(load):
 
 @pytest.mark.parametrize("name", ["plain", "numeric", "range"])
 def test_files_in_format_1_still_load(name):
-    loaded, fresh = symufa.load(Path(__file__).parent / "format-1" / f"{name}.json"), derive(name)
+    saved = Path(__file__).parents[1] / "fixtures" / "format-1" / f"derivation-{name}.json"
+    loaded, fresh = symufa.load(saved), derive(name)
     assert (loaded.verdict, loaded.theta) == (fresh.verdict, fresh.theta)

@@ -98,7 +98,6 @@ CASES = [
     ("strip", sign("sqrt(x) - x >= 0"), sign("sqrt(x) - x >= 0", f"[0, 1 + {TINY}]"), "sqrt", t("x"), t("x^2")),
     ("generalise", sign("1 - sin(x) >= 0", "[0, 2]"), sign("1 - sin(x) > 0", "[0, 2]"), t("1 - u"), "u", t("sin(x)"), interval("[-1, 1]")),
     ("generalise", sign("1 - sin(x) > 0"), sign("1 - sin(x) > 0", "[0, 2]"), t("1 - u"), "u", t("sin(x)"), interval("[-1, 1)")),
-    ("eliminate", sign("x^2 - y^2 == 0", SQUARE, "x - y == 0"), sign("x^2 - y^2 == 0", SQUARE, "x - y >= 0"), 0, "x", t("1")),
     ("descartes", sign("x^3 - 8 >= 0", "[2, oo)"), sign("x^3 - 8 > 0", "[2, oo)"), "x"),
     ("descartes", sign("x^2 - 2 < 0", "[0, 1.414]"), sign("x^2 - 2 < 0", "[0, 1.4143]"), "x"),
     ("from_end", sign("x - sin(x) >= 0"), sign(f"x - sin(x) - {TINY} >= 0"), "x", -1, False, False),

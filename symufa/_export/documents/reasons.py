@@ -15,7 +15,7 @@ from symufa._kernel.statements import Analytic, Continuous, Defined, Sign
 from symufa._kernel.theorem import Theorem
 from symufa._search.explain import method
 from symufa._terms.domain import piece
-from symufa._terms.term import make, mul, var
+from symufa._terms.term import make, mul, sqrt, var
 
 SIDE_CONDITIONS = (Defined, Continuous, Analytic)
 MARGIN = "the margin"
@@ -184,7 +184,8 @@ def _product(step: Theorem) -> Reason:
 
 
 def _strip(step: Theorem) -> Reason:
-    function = make(step.arguments[0], symbol(r"{\cdot}"))
+    op, blank = step.arguments[0], symbol(r"{\cdot}")
+    function = sqrt(blank) if op == "sqrt" else make(op, blank)
     return ["by ", Cite(tuple(_signs(step))), ", since ", function, " is strictly monotone"]
 
 
@@ -240,7 +241,6 @@ _REASONS: dict[str, Callable[[Theorem], Reason]] = dict.fromkeys(_CUTS, _cuts) |
     "cases": _from("in each of two cases, by ", first=1),
     "either": _from("case by case, by "),
     "vacuous": _from("as there is no such point, by "),
-    "eliminate": _from("on using that equation, by "),
     "between": _since("by the intermediate value theorem"),
     "guarded": _since("since each function is applied inside its domain"),
     "compose": _since("as a composition of continuous functions"),

@@ -16,7 +16,7 @@ from typesetting import compile_latex
 
 import symufa
 
-FIXTURE = Path(__file__).parents[2] / "fixtures" / "approximation-1.json"
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "format-1" / "approximation.json"
 
 
 @cache
