@@ -13,7 +13,7 @@ from typing import Any
 
 from symufa._api.reading import argument, read_digits, read_timeout
 from symufa._errors import InputError
-from symufa._export.formats import FORMATS
+from symufa._export.formats import FORMATS, format_named
 from symufa._network.tables.files import read_file
 from symufa._network.tables.sheet import first_few, quoted
 from symufa._verdict import Verdict
@@ -75,11 +75,12 @@ def read_plan(path: Any, output: str | os.PathLike[str] | None = None) -> list[T
     file = read_file(path, MAX_BYTES)
     source = Path(path).expanduser()
     with argument(file.name):
-        data = _parse(file.data)
+        data = _lowered(_parse(file.data))
         _require_format(data.get("format"))
         for key in data:
-            _require_known(key, ("format", "output", "defaults", "problems"), "key")
-        problems, defaults = _table(data, "problems"), _table(data, "defaults")
+            _known(key, ("format", "output", "defaults", "problems"), "key")
+        problems, defaults = _table(data, "problems"), _lowered(_table(data, "defaults"))
+        defaults |= {kind: _lowered(_table(defaults, kind)) for kind in KINDS if kind in defaults}
         if not 1 <= len(problems) <= MAX_PROBLEMS:
             raise InputError(f"it needs from 1 to {MAX_PROBLEMS:,} tables such as [problems.first]")
         with argument("output"):
@@ -122,11 +123,23 @@ def _require_format(version: object) -> None:
         raise InputError(f"format: the file must start with the line format = {FORMAT}")
 
 
-def _require_known(word: object, known: Collection[str], what: str) -> None:
-    if not (isinstance(word, str) and word in known):
-        near = difflib.get_close_matches(str(word).lower(), known, 1)
-        hint = f"did you mean {near[0]}?" if near else f"use one of {', '.join(sorted(known))}"
-        raise InputError(f"unknown {what} {quoted(word)}; {hint}")
+def _known(word: object, known: Collection[str], what: str) -> str:
+    """The known word that this is, in whatever letter case."""
+    if isinstance(word, str) and (plain := word.strip().lower()) in known:
+        return plain
+    near = difflib.get_close_matches(str(word).lower(), known, 1)
+    hint = f"did you mean {near[0]}?" if near else f"use one of {', '.join(sorted(known))}"
+    raise InputError(f"unknown {what} {quoted(word)}; {hint}")
+
+
+def _lowered(table: dict[str, Any]) -> dict[str, Any]:
+    """A table whose keys are our words, and not the user's names."""
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        if (plain := key.strip().lower()) in lowered:
+            raise InputError(f"the key {quoted(plain)} is given twice, in different letter case")
+        lowered[plain] = value
+    return lowered
 
 
 def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
@@ -139,10 +152,10 @@ def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
 def _check_defaults(defaults: dict[str, Any], mistakes: _Mistakes) -> None:
     for key in defaults:
         with mistakes.at("defaults"):
-            _require_known(key, set(KINDS).union(*_KEYS.values()), "key")
-            for inner in _table(defaults, key) if key in KINDS else ():
+            _known(key, set(KINDS).union(*_KEYS.values()), "key")
+            for inner in defaults[key] if key in KINDS else ():
                 with mistakes.at(f"defaults.{key}"):
-                    _require_known(inner, _KEYS[key] - {"kind"}, "key")
+                    _known(inner, _KEYS[key] - {"kind"}, "key")
 
 
 def _task(
@@ -159,15 +172,16 @@ def _task(
             raise InputError("the name must be one that a file can have on any system")
         if not isinstance(own, dict):
             raise InputError("a table is needed, headed [problems.NAME]")
+        own = _lowered(own)
         with argument("kind"):
             if (kind := own.get("kind", defaults.get("kind"))) is None:
                 raise InputError(f"it is missing; use one of {', '.join(KINDS)}")
-            _require_known(kind, KINDS, "kind")
+            kind = _known(kind, KINDS, "kind")
     if len(mistakes.found) > before:
         return None
     for key in own:
         with mistakes.at(where):
-            _require_known(key, _KEYS[kind], f"{kind} key")
+            _known(key, _KEYS[kind], f"{kind} key")
     shared = {key: value for key, value in defaults.items() if key in _KEYS[kind]}
     given = shared | defaults.get(kind, {}) | own
     if kind == "reconstruct" and "grid" not in given and "on" not in own:
@@ -193,8 +207,7 @@ def _task(
 def _value(key: str, value: Any) -> Any:
     """A value as the Python interface takes it."""
     if key == "expect":
-        _require_known(value, list(map(str, Verdict)), "verdict")
-        return Verdict(value)
+        return Verdict(_known(value, list(map(str, Verdict)), "verdict"))
     if key == "branch" and isinstance(value, list | str):  # TOML has no None.
         return [_value(key, v) for v in value] if isinstance(value, list) else _unless_auto(value)
     if key == "names" and not isinstance(value, dict):
@@ -209,7 +222,7 @@ def _value(key: str, value: Any) -> Any:
 
 
 def _unless_auto(text: str) -> str | None:
-    return None if text == "auto" else text
+    return None if text.strip().lower() == "auto" else text
 
 
 def _exports(name: str, wanted: Any, folder: Path) -> tuple[tuple[str, Path], ...]:
@@ -217,10 +230,10 @@ def _exports(name: str, wanted: Any, folder: Path) -> tuple[tuple[str, Path], ..
     wanted = [wanted] if isinstance(wanted, str) else wanted
     if not isinstance(wanted, list | dict):
         raise InputError('a list is needed, as ["latex"], or a table, as {latex = "theta.tex"}')
-    for format in wanted:
-        _require_known(format, FORMATS, "format")
-    files = {format: name + FORMATS[format][0] for format in ("json", *wanted)}
-    files |= wanted if isinstance(wanted, dict) else {}
+    formats = ["json", *map(format_named, wanted)]
+    files = {format: name + FORMATS[format][0] for format in formats}
+    if isinstance(wanted, dict):
+        files |= {format_named(format): file for format, file in wanted.items()}
     return tuple((format, _inside(folder, file)) for format, file in files.items())
 
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 from symufa._api.reading import Scope, read_timeout
 from symufa._api.result import Witnessed
 from symufa._api.saved import restore_finding, save_finding
-from symufa._errors import ExportError
+from symufa._errors import ExportError, InputError
 from symufa._kernel.certificate import TermReader, TermWriter
 from symufa._kernel.statements import All
 from symufa._kernel.statements import claim as claims
@@ -55,9 +55,13 @@ class Proof(Witnessed):
 def _read(
     text: object, on: object, parameters: object
 ) -> tuple[tuple[Term, ...], tuple[str, ...], Box]:
-    scope = Scope(on, parameters)
+    scope = Scope("(-oo, oo)" if on is None else on, parameters)
     sides, relations = scope.claim(text)
-    return sides, relations, Box([*scope.inputs().items(), *scope.parameters.items()])
+    if on is not None:
+        return sides, relations, Box([*scope.inputs().items(), *scope.parameters.items()])
+    if names := scope.free_names():
+        raise InputError(f'on: it is missing; give {", ".join(names)} an interval, as in "[0, 1]"')
+    return sides, relations, scope.parameters
 
 
 def _statement(sides: tuple[Term, ...], relations: tuple[str, ...], box: Box) -> All:
@@ -79,6 +83,6 @@ def prove(
     {'x': pi/2}
     """
     with time_limit(read_timeout(timeout)):
-        sides, relations, box = _read(claim, {} if on is None else on, parameters)
+        sides, relations, box = _read(claim, on, parameters)
         finding = decide(_statement(sides, relations, box))
     return Proof(Claim(sides, relations, box, judge(finding)))

@@ -260,10 +260,13 @@ class Scope:
         self._used.update(*(side.variables for side in sides))
         return sides, relations
 
+    def free_names(self) -> list[str]:
+        return in_natural_order(self._used.difference(self.parameters))
+
     def inputs(self) -> Box:
         if self._shared is None:
             return self._declared
-        names = in_natural_order(self._used.difference(self.parameters))
+        names = self.free_names()
         if not names and "x" in self.parameters:
             raise InputError("on: name the variable, since x is a parameter")
         return Box(dict.fromkeys(names or ["x"], self._shared))

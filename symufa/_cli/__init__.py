@@ -77,7 +77,9 @@ def _app(commands: Sequence[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in commands:
-        app.command(name, cls=_Command)(import_module(f"symufa._cli.{name}").command)
+        command = import_module(f"symufa._cli.{name}").command
+        summary = (command.__doc__ or "").partition("\n")[0]  # wrapped, where Click would cut it
+        app.command(name, cls=_Command, short_help=summary)(command)
     return app
 
 

@@ -195,3 +195,13 @@ def test_a_worker_that_is_lost(written):
     with Flaky() as executor:
         run = symufa.run(written(TABLE + TRUE), executor)
     assert run["a"] and run["t"].error == "ConnectionError: gone"
+
+
+def test_letter_case_does_not_matter(written):
+    body = """[defaults.Derive]\nSigma = "Tanh"\n[problems.A]\nKind = "Derive"\nF = "2*X"
+        On = {X = "[0, 1]"}\nBranch = "Auto"\nExpect = "REFUTED"\nExports = ["LaTeX"]"""
+    outcome = symufa.run(written(body, "Format = 1\n"))["A"]
+    assert outcome.verdict == outcome.expected == "refuted"
+    assert [path.name for path in outcome.files] == ["A.json", "A.tex"]
+    with pytest.raises(symufa.InputError, match="'kind' is given twice"):
+        symufa.run(written(TRUE + 'Kind = "derive"'))

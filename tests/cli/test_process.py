@@ -1,6 +1,7 @@
 """The command as a process: pipes, terminals, encodings and Ctrl-C."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -24,13 +25,23 @@ def on_a_terminal(command, columns):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, columns))
     environment = os.environ | {"COLUMNS": str(columns), "NO_COLOR": "1", "TERM": "dumb"}
-    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+    process = subprocess.Popen(
+        command,
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        env=environment,
+        # A test runner in the background may have been told to ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     os.close(theirs)
 
     def read(until=None):
         shown = b""
         with suppress(OSError):
-            while not (until and until in shown) and (chunk := os.read(ours, 4096)):
+            while not (until and until in shown) and select.select([ours], [], [], 300)[0]:
+                if not (chunk := os.read(ours, 4096)):
+                    break
                 shown += chunk
         return shown.decode(errors="replace")
 
@@ -90,4 +101,4 @@ def test_a_long_run_shows_progress_and_stops_cleanly(command, shown, status):
         assert "Ctrl-C stops" in text or "Ctrl-C stops" in read(until=b"stops)")
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in read()
-        assert process.wait() == status
+        assert process.wait(300) == status

@@ -43,7 +43,9 @@ def test_chains_parameters_and_sympy_input():
     assert symufa.prove("0 < x <= 1", "[0, 1]").witness == {"x": 0}
     assert symufa.prove("a*x <= x", "[0, oo)", parameters={"a": "(0, 1)"})
     assert symufa.prove(sympy.exp(x) >= 1 + x, {x: sympy.Interval(-1, 1)})
-    assert symufa.prove("22/7 > pi")
+    assert symufa.prove("22/7 > pi") and symufa.prove("x >= 0", parameters={"x": "[0, 1]"})
+    with pytest.raises(symufa.InputError, match="on: it is missing; give x, y an interval"):
+        symufa.prove("y > x")
 
 
 def test_unknown_says_what_was_left_open():
