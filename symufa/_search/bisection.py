@@ -9,7 +9,7 @@ from symufa._enclosure.intervals import ANALYTIC
 from symufa._enclosure.program import flatten
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step, Theorem
-from symufa._search import cases, factoring, line, orderings, space, substitution, valleys
+from symufa._search import cases, changes, factoring, line, orderings, space, substitution, valleys
 from symufa._search.points import generic_point, sign_at, working_bits
 from symufa._search.prover import DEAD_ENDS, Fails, Prover, Stuck, closes
 from symufa._search.tree import Cell, Tree
@@ -98,6 +98,8 @@ def _review(tree: Tree, first: bool, work: int) -> Theorem | None:
         if len(names) > 1:
             strategies += [
                 factoring.separate,
+                changes.ratio_or_difference,
+                factoring.by_sign_of_factor,
                 orderings.by_orderings,
                 lambda _, goal: space.look_around(tree, goal),
             ]

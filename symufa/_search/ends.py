@@ -19,7 +19,7 @@ from symufa._kernel.checks import upright
 from symufa._kernel.statements import Rejected, Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._limits import precision
-from symufa._search import factoring, substitution
+from symufa._search import changes, factoring, substitution, tails
 from symufa._search.points import generic_point, rough_sign, toward_end, value_at
 from symufa._search.prover import Point, Prover, closes
 from symufa._terms.box import Interval
@@ -27,6 +27,7 @@ from symufa._terms.derivative import derivative
 from symufa._terms.term import ZERO, Term, add, num, substitute, subterms, var
 
 _MOST_VANISHING = 24
+_GLANCE = 14  # enough work to see the sign of a plain derivative
 _INTEGRALS = ("log", "atan", "asin", "erfc")  # Differentiating removes these.
 
 
@@ -67,8 +68,13 @@ def near_end(prover: Prover, goal: Sign, name: str, side: int, work: int) -> The
     strategies = (
         (_factored, _unrooted, _squared, _toward, _isolated, _dominant)
         if plain
-        else (_factored, _logarithms, _inverted, _isolated, _dominant, _squared, _away, _toward)
+        else (
+            *(tails.bounded_parts, _unwound, _factored, _logarithms, _inverted, _isolated),
+            *(_dominant, _squared, _away, _toward, tails.envelope),
+        )
     )
+    if not plain and (theorem := prover.attempt(_GLANCE, _away, prover, goal, name, side)):
+        return theorem
     for strategy in strategies:
         if theorem := prover.attempt(work, strategy, prover, goal, name, side):
             return theorem
@@ -85,6 +91,10 @@ def _factored(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | N
 
 def _squared(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
     return factoring.conjugate(prover, goal)
+
+
+def _unwound(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:
+    return changes.through_lambert(prover, goal)
 
 
 def _logarithms(prover: Prover, goal: Sign, _name: str, _side: int) -> Theorem | None:

@@ -89,6 +89,8 @@ class Prover:
         self, work: float, action: Callable[..., _Result | None], *arguments: Any
     ) -> _Result | None:
         """Follow a guess. If it leads nowhere, or to something false, the answer is None."""
+        if self.used > self.allowed:
+            return None
         self.guessing += 1
         try:
             return self.within(work, action, *arguments)

@@ -1,17 +1,19 @@
 """Cells with an end at which the term vanishes, has no value, or is infinitely far."""
 
 from symufa._algebra.identities import vanishes
+from symufa._kernel.checks import upright
 from symufa._kernel.statements import Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._search import ends, factoring
 from symufa._search.points import generic_point, rough_sign, sign_at, toward_end
 from symufa._search.prover import Prover, Stuck, closes
-from symufa._search.tree import Cell, Tree, look_at
+from symufa._search.tree import Cell, Tree, look_at, refute_at
 from symufa._terms.derivative import derivative
-from symufa._terms.term import ONE, ZERO
+from symufa._terms.term import ONE, ZERO, make, num
 
 _AGES = (0, 1, 2, 3, 4, 6, 8, 11, 14, 18, 24, 32, 44, 60, 90)  # when to try the end again
 _PROBES = (2, 4, 7, 11, 16, 24, 36, 54, 80, 120, 180, 270, 400)
+_TOWERS = (10**3, 10**5, 10**9, 10**17)  # logarithms of points past those, for log(log(x))
 
 
 def find_ends(tree: Tree, cell: Cell) -> None:
@@ -35,6 +37,11 @@ def _probe(tree: Tree, cell: Cell, name: str, way: int) -> None:
     point, finite = generic_point(box), box[name].end(way) is not None
     for step, x in zip(steps, toward_end(box[name], way, steps), strict=False):
         look_at(cell, point | {name: x}, 64 * (step // 16) * finite)
+    if not tree.prover.guessing and box[name].end(way) in (None, ZERO):
+        for size in _TOWERS:
+            x = -way * make("exp", num(-size)) if finite else way * make("exp", num(size))
+            if rough_sign(upright(cell.goal)[0], point | {name: x}, 64, 64) == -1:
+                refute_at(cell.goal, point | {name: x})
 
 
 def _level(prover: Prover, goal: Sign) -> Theorem | None:
