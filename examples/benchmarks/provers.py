@@ -1,6 +1,6 @@
 """symufa beside Sollya and Coq Interval, on the claims of provers.jsonl.
 
-    python examples/benchmarks/provers.py [--rivals FILE] [--each] [--only TEXT]
+    python examples/benchmarks/provers.py [--each] [--only TEXT]
 
 All times are CPU time without start-up. symufa gets the text of a claim in a fresh fork that has
 seen only three unrelated claims, and it is not told whether the claim is true. A rival is told,
@@ -260,15 +260,6 @@ class Sollya(Prompt):
         return scripts | {"checkinfnorm": f"r = checkinfnorm({show(error, True)}, I, {bound});"}
 
 
-def time_rival(rival, cases):
-    """For each claim that the rival can express: (seconds, method), or None if undecided."""
-    prompt = rival()
-    try:
-        return {c["id"]: prompt.fastest(prompt.attempts(c)) for c in cases if rival.read(c)}
-    finally:
-        prompt.stop()
-
-
 def prove(case):
     # Like each rival's opening, these belong to start-up: a fresh fork faults in all its pages.
     for claim in OPENING:
@@ -279,18 +270,38 @@ def prove(case):
     return str(verdict), time.process_time() - start
 
 
-def time_symufa(cases):
+def in_fresh_fork(case):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.apply(prove, (case,))
+
+
+def time_symufa(case):
+    verdict, seconds = in_fresh_fork(case)
+    if verdict not in ("unknown", "proved" if case["holds"] else "refuted"):
+        raise SystemExit(f"{case['id']} is {verdict}, against its label")
+    for _ in range((REPEATS - 1) * (seconds < 0.3)):
+        seconds = min(seconds, in_fresh_fork(case)[1])
+    return seconds if verdict != "unknown" and seconds < LIMIT else None
+
+
+def time_all(cases):
+    """symufa's seconds by claim, and each rival's (seconds, method); None where undecided.
+
+    The tools take turns claim by claim, so that a drift in the machine's speed hits all alike.
+    """
     symufa.prove  # noqa: B018  Whatever this imports belongs to start-up.
-    times = {}
-    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+    prompts = [Sollya(), Coq()]
+    ours, rivals = {}, {prompt.name: {} for prompt in prompts}
+    try:
         for case in cases:
-            verdict, seconds = pool.apply(prove, (case,))
-            if verdict not in ("unknown", "proved" if case["holds"] else "refuted"):
-                raise SystemExit(f"{case['id']} is {verdict}, against its label")
-            for _ in range((REPEATS - 1) * (seconds < 0.3)):
-                seconds = min(seconds, pool.apply(prove, (case,))[1])
-            times[case["id"]] = seconds if verdict != "unknown" and seconds < LIMIT else None
-    return times
+            for prompt in prompts:
+                if prompt.read(case):
+                    rivals[prompt.name][case["id"]] = prompt.fastest(prompt.attempts(case))
+            ours[case["id"]] = time_symufa(case)
+    finally:
+        for prompt in prompts:
+            prompt.stop()
+    return ours, rivals
 
 
 def print_claims(ours, rivals):
@@ -309,21 +320,12 @@ def print_claims(ours, rivals):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rivals", type=Path, help="keep the rivals' timings here, and reuse them")
     parser.add_argument("--each", action="store_true", help="print a row for each claim")
     parser.add_argument("--only", default="", help="take the claims whose id holds this text")
     options = parser.parse_args()
     lines = Path(__file__).with_suffix(".jsonl").read_text("utf-8").splitlines()
     cases = [case for case in map(json.loads, lines) if options.only in case["id"]]
-    saved = options.rivals and options.rivals.exists()
-    rivals = json.loads(options.rivals.read_text()) if saved else {}
-    for rival in (Sollya, Coq):
-        times = rivals.setdefault(rival.name, {})
-        if missing := [c for c in cases if c["id"] not in times and rival.read(c)]:
-            times |= time_rival(rival, missing)
-        if options.rivals:
-            options.rivals.write_text(json.dumps(rivals, indent=1))
-    ours = time_symufa(cases)
+    ours, rivals = time_all(cases)
     if options.each:
         print_claims(ours, rivals)
     print(f"Within {LIMIT:g} s an attempt; the ratio is the geometric mean where both decide.")
