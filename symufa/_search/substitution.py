@@ -13,7 +13,7 @@ from symufa._enclosure.program import exactly
 from symufa._kernel.statements import OnRegion, Sign
 from symufa._kernel.theorem import Step, Theorem
 from symufa._search.factoring import normal_form, signed_product, size_of
-from symufa._search.points import generic_point, rational_near, rough_sign, simplest, width
+from symufa._search.points import generic_point, rational_near, rough_sign, sign_at, simplest, width
 from symufa._search.prover import Prover
 from symufa._terms.box import POINT, Box, Interval
 from symufa._terms.derivative import derivative
@@ -112,6 +112,8 @@ def by_condition(prover: Prover, goal: Sign) -> Theorem | None:
         condition = algebra.form(u)
         if not condition.top or u is goal.term:
             continue
+        if _is_empty(_allowed_values(goal, index)):
+            return prover.by(goal, "vacuous", index)
         if theorem := prover.attempt(60, _named, prover, goal, index):
             return theorem
         ratio = algebra.mul(form, algebra.invert(condition))
@@ -136,6 +138,13 @@ def _allowed_values(goal: Sign, index: int) -> Interval:
         if not ALLOWED[relation] & allowed:
             values = values.with_end(way, num(0), not ALLOWED[relation] & 2)
     return values
+
+
+def _is_empty(values: Interval) -> bool:
+    if values.low is None or values.high is None:
+        return False
+    length = sign_at(values.high - values.low, {})
+    return length == -1 or (length == 0 and (values.is_open(-1) or values.is_open(1)))
 
 
 def _named(prover: Prover, goal: Sign, index: int) -> Theorem | None:
@@ -166,6 +175,8 @@ def _along(prover: Prover, goal: Sign, index: int, name: str, slope: fmpq) -> Th
 def strip_function(prover: Prover, goal: Sign) -> Theorem | None:
     """Undo a monotone function on both sides; take logarithms where both are products."""
     varying = [part for part in summands(goal.term) if part.variables]
+    if not varying:
+        return None  # A constant is left as a goal where its conditions may hold nowhere.
     for a, b in ((varying[0], -varying[-1]), (varying[-1], -varying[0])):
         if goal.term.args == tuple(varying) and len(varying) == 2 and a.op == b.op in MONOTONE:
             return prover.by(goal, "strip", a.op, a.args[0], b.args[0])
