@@ -1,15 +1,16 @@
-"""Exported code against certified values, over a file of derivation problems.
+"""Exports through their compilers, over a file of derivation problems.
 
     python examples/benchmarks/exports.py CASES.jsonl [FORMAT ...]
 
-Each line of the file holds an `id` and arguments of `symufa.derive`. Every proved case is compiled
-with warnings as errors, and run at random doubles inside its box. A value is off if its relative
-error is above 1e-10.
+Each line of the file holds an `id` and arguments of `symufa.derive`. The code of every proved case
+is compiled with warnings as errors, and run at random doubles inside its box. A value is off if its
+relative error is above 1e-10. LaTeX must compile with no overfull box, and Coq must pass coqc.
 """
 
 import json
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 from fractions import Fraction
@@ -18,9 +19,13 @@ from pathlib import Path
 import symufa
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
-from compiled import Call, run
+from compiled import FORMATS, Call, run
 
 KEYS = ("f", "on", "sigma", "g", "delta", "bias", "branch")
+DOCUMENTS = {
+    "latex": ("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "Theta.tex"),
+    "coq": ("coqc", "-q", "Theta.v"),
+}
 
 
 def sampled(case, result, count=100):
@@ -33,26 +38,49 @@ def sampled(case, result, count=100):
     return points, [list(map(float, v if isinstance(v, tuple) else [v])) for v in values]
 
 
+def check_code(format, proved):
+    calls = [
+        Call(result.export(format), "theta", points, len(c["f"]) * isinstance(c["f"], list))
+        for c, result, points, _ in proved
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        found = run(format, calls, Path(folder), shutil.which)
+    errors = [
+        (abs(got - value) / (abs(value) or 1) if got == got else float("inf"), case["id"])
+        for (case, _, _, values), rows in zip(proved, found, strict=True)
+        for row, exact in zip(rows, values, strict=True)
+        for got, value in zip(row, exact, strict=True)
+    ]
+    off, (worst, name) = sum(error > 1e-10 for error, _ in errors), max(errors)
+    return f"{off} of {len(errors)} values off; largest relative error {worst:.1e}, in {name}"
+
+
+def check_documents(format, proved):
+    command, accepted, declined, failed = DOCUMENTS[format], 0, 0, []
+    for case, result, *_ in proved:
+        try:
+            text = result.export(format)
+        except symufa.ExportError:
+            declined += 1
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, command[-1]).write_text(text, "utf-8")
+            done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        if done.returncode or b"Overfull" in done.stdout:
+            failed.append(case["id"])
+        else:
+            accepted += 1
+    return f"{accepted} accepted, {declined} not exported, {len(failed)} failed {' '.join(failed)}"
+
+
 def main(path, *formats):
     cases = [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
     results = [(c, symufa.derive(**{k: c[k] for k in KEYS if k in c}, timeout=60)) for c in cases]
     proved = [(case, result, *sampled(case, result)) for case, result in results if result]
-    print(f"{'format':12}{'cases':>6}{'values':>8}{'off':>5}  largest relative error")
-    for format in formats or ("python", "c", "javascript", "rust"):
-        calls = [
-            Call(result.export(format), "theta", points, len(c["f"]) * isinstance(c["f"], list))
-            for c, result, points, _ in proved
-        ]
-        with tempfile.TemporaryDirectory() as folder:
-            found = run(format, calls, Path(folder), shutil.which)
-        errors = [
-            (abs(got - value) / (abs(value) or 1) if got == got else float("inf"), case["id"])
-            for (case, _, _, values), rows in zip(proved, found, strict=True)
-            for row, exact in zip(rows, values, strict=True)
-            for got, value in zip(row, exact, strict=True)
-        ]
-        off, (worst, name) = sum(error > 1e-10 for error, _ in errors), max(errors)
-        print(f"{format:12}{len(proved):6}{len(errors):8}{off:5}  {worst:.1e} in {name}")
+    print(f"{len(proved)} proved cases")
+    for format in formats or (*FORMATS, *DOCUMENTS):
+        check = check_documents if format in DOCUMENTS else check_code
+        print(f"{format:12}{check(format, proved)}", flush=True)
 
 
 if __name__ == "__main__":
