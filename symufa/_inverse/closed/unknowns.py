@@ -193,7 +193,8 @@ def _is_rational(term: Term) -> bool:
 def _harmonic(f: Term, theta: Term) -> Iterator[Change]:
     """a·sin + b·cos + c, of θ or of 2θ, as one shifted sine. f is in sin θ and cos θ."""
     form = Plain().form(f)
-    if not {_S, _C}.isdisjoint(poly.atoms(form.bottom)):
+    coefficients = {*poly.atoms(form.top)} - {_S, _C} | {*poly.atoms(form.bottom)}
+    if any(atom.variables & {_S.value, _C.value} for atom in coefficients):
         return
     parts: dict[tuple[object, object], list[Term]] = {}
     for m, k in form.top.items():

@@ -196,6 +196,8 @@ def test_each_step_is_a_true_equation(case):
         ("gelu", RIGHT), ("gelu_tanh", RIGHT), ("mish", RIGHT), ("t + sin(t)/2", LINE),
         ("t - tanh(t)", LINE), ("t^5 + t", LINE), ("gamma(t)", "[2, oo)"),
         ("exp(t) + log(t)", POSITIVE), ("t^1000000 + t", RIGHT), ("(t + 1)^(10^12) + t", RIGHT),
+        ("sin(t) - exp(cos(t))", "[0, 1]"), ("sin(t)/exp(cos(t))", "[0, 1]"),
+        ("sin(t) + exp(sin(t))*cos(t)", "[0, 1/4]"),
     ],
 )  # fmt: skip
 def test_no_closed_form(sigma, on):
