@@ -11,6 +11,7 @@ import random
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from reference import Undefined, random_term, rational, term, value
 
 import symufa
 from symufa._inverse.values import certify
+from symufa._terms.catalogue import ACTIVATIONS
 from symufa._terms.term import num, substitute
 from symufa._terms.text import show
 
@@ -122,9 +124,26 @@ def check_extrema(rng):
     return found.verdict
 
 
+FAMILIES = [("sin", "cos", "tan"), ("exp", "sinh", "cosh", "tanh"), ("log", "sqrt", "cbrt", "atan")]
+
+
+def entangled(rng):
+    """A σ with t in several places, inside related functions: what the solver works hardest on."""
+    family = [*rng.choice(FAMILIES), "", rng.choice(["exp", "log", "abs", "asin", "LambertW"])]
+
+    def part():
+        inner = rng.choice(["t", "t", "2*t", "t/2 + 1", "-t", f"{rng.choice(family)}(t)"])
+        return f"{rng.choice(['', '', '2*', 'pi*'])}{rng.choice(family)}({inner})"
+
+    shapes = ["{} + {}", "{} - {}", "{}*{}", "({})/({})", "{} + {}^2", "({})/(3 + {}) + {}"]
+    return rng.choice(shapes).format(part(), part(), part())
+
+
 def check_inverse(rng):
     """A proved σ is monotone at sample points, and its inverse takes σ(t) back to t."""
     sigma, on, points = random_problem(rng, ["t"])
+    if rng.random() < 0.5:
+        sigma = entangled(rng)
     inverse = symufa.invert(sigma, on["t"], timeout=TIMEOUT)
     if inverse.verdict == "proved":
         ts = sorted({point["t"] for point in points})
@@ -138,6 +157,29 @@ def check_inverse(rng):
             on,
         )
     return inverse.verdict
+
+
+def check_derivation(rng):
+    """A proved Θ makes the network equal f. Any result can be exported, and loads as it was."""
+    f, on, (point, *_) = random_problem(rng, ["x", "y"][: rng.choice([1, 1, 2])])
+    f = rng.choice([f, f"1/2 + sin({f})/4", f"tanh({f})"])
+    sigma = rng.choice([*ACTIVATIONS.values(), "tanh(t)", "sin(t)", "t^2", entangled(rng)])
+    g, about = rng.choice(["exp(t)", "tanh(t)", "1 + t^2", "cos(t)"]), (f, on, sigma)
+    if "oo" in "".join(on.values()):
+        return "unbounded"
+    derivation = symufa.derive(f, on, sigma=sigma, g=g, timeout=2 * TIMEOUT)
+    if derivation.verdict == "proved":
+        theta = derivation.evaluate({name: str(x) for name, x in point.items()}, digits=110)
+        t = judged(g, {"t": sum(point.values())}) * mp.mpf(str(theta))
+        expected = judged(f, point)
+        assert abs(judged(sigma, {"t": t}) - expected) < NOISE * (1 + abs(expected)), about
+    for format in ("latex", "markdown", "python", "c", "coq"):
+        with suppress(symufa.ExportError):
+            derivation.export(format)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "saved.json").write_text(derivation.export("json"), "utf-8")
+        assert symufa.load(Path(folder, "saved.json")).verdict == derivation.verdict, about
+    return derivation.verdict
 
 
 def check_value(rng):
@@ -273,7 +315,8 @@ CHECKS = {
     check.__name__.removeprefix("check_"): (check, share)
     for check, share in (
         (check_claim, 25), (check_false_claim, 15), (check_inverse, 10), (check_value, 49),
-        (check_extrema, 1), (check_parser, 10), (check_table, 3), (check_certificate, 5),
+        (check_extrema, 1), (check_derivation, 3),
+        (check_parser, 10), (check_table, 3), (check_certificate, 5),
     )
 }  # fmt: skip
 

@@ -10,10 +10,12 @@ from mpmath import mp
 
 import symufa
 
+SLOW = ("extrema", "derivation")
+
 
 @pytest.mark.parametrize("kind", audit.CHECKS)
 def test_slice(kind):
-    outcomes = Counter(audit.run(kind, seed) for seed in range(30 if kind == "extrema" else 150))
+    outcomes = Counter(audit.run(kind, seed) for seed in range(30 if kind in SLOW else 150))
     assert outcomes.total() > outcomes["unknown"] + outcomes["no judge"]
 
 

@@ -1,4 +1,4 @@
-"""Run every benchmark, one after another. It takes about a quarter of an hour.
+"""Run every benchmark, one after another. It takes about ten minutes.
 
     python examples/benchmarks/all.py
 
