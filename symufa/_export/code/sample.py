@@ -13,10 +13,11 @@ from symufa._algebra.identities import contains
 from symufa._errors import DomainError, UndecidedError
 from symufa._export.code.lowering import nearest
 from symufa._inverse.balls import plan
+from symufa._inverse.roots import OneToOne
 from symufa._inverse.values import certify_at
 from symufa._limits import checkpoint, precision
 from symufa._terms.box import Box, Interval
-from symufa._terms.term import Term, num
+from symufa._terms.term import Term, num, subterms
 
 Point: TypeAlias = tuple[float, ...]
 _SIZES = (
@@ -129,12 +130,17 @@ def _certified(term: Term, names: tuple[str, ...], point: Point) -> Exact | None
             if ball is not None and (ball.rel_accuracy_bits() > 70 or abs(ball) < arb((1, -1100))):
                 return _rounded(ball)
     # Balls can't stand on the edge of a domain. Exact algebra can, and is quick on short numbers.
-    if all(abs(x) <= 16 and (16 * x).is_integer() for x in point):
+    if all(abs(x) <= 16 and (16 * x).is_integer() for x in point) and not _needs_proof(term):
         with suppress(DomainError, UndecidedError):
             found = certify_at(term, dict(zip(names, map(exactly, point), strict=True)), 25)
             with precision(128):
                 return _rounded(found.middle())
     return None
+
+
+def _needs_proof(term: Term) -> bool:
+    """Whether it inverts a σ that is not proved one-to-one. Each value would try that again."""
+    return any(n.op == "inverse" and not isinstance(n.value, OneToOne) for n in subterms(term))
 
 
 def _rounded(ball: arb) -> Exact:
