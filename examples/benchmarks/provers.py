@@ -65,9 +65,10 @@ class Prompt:
         return self.receive(before, limit)
 
     def receive(self, before, limit):
-        output = b""
+        # An interrupt can swallow the closing line. Then the process idles, and its clock stands.
+        output, deadline = b"", time.monotonic() + 5 + 3 * limit
         while b"4242424242" not in output:
-            if time.clock_gettime(self.clock) - before > limit:
+            if time.clock_gettime(self.clock) - before > limit or time.monotonic() > deadline:
                 return None
             if select.select([self.process.stdout], [], [], 0.005)[0]:
                 if not (chunk := os.read(self.process.stdout.fileno(), 1 << 16)):
