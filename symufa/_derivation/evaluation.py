@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from symufa._algebra.identities import contains
 from symufa._derivation.record import Pieces, Solution
-from symufa._derivation.theta import numeric_preimage
 from symufa._errors import DomainError, UndecidedError
+from symufa._inverse.invert import numeric_preimage
 from symufa._inverse.values import Enclosure, certify_at
 from symufa._inverse.wording import interval_words, number_words
 from symufa._terms.term import Term

@@ -6,7 +6,6 @@ value at more points.
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from symufa._algebra.identities import vanishes
@@ -15,9 +14,9 @@ from symufa._derivation.hypotheses import Assessment
 from symufa._enclosure.bounds import enclose, signs
 from symufa._enclosure.intervals import NOWHERE
 from symufa._inverse.closed import tidy, written
-from symufa._inverse.closed.fractions import is_negative, length
-from symufa._inverse.invert import inverse_at
-from symufa._inverse.record import Inversion, Line
+from symufa._inverse.closed.fractions import length
+from symufa._inverse.invert import numeric_preimage
+from symufa._inverse.record import Line
 from symufa._kernel.statements import All, within
 from symufa._limits import OutOfTime, TooLarge
 from symufa._terms.box import Box
@@ -37,6 +36,7 @@ from symufa._terms.term import (
     subterms,
     var,
 )
+from symufa._terms.text import is_negative
 from symufa._terms.unfold import apply_to, unfold
 from symufa._verdict import Verdict
 
@@ -93,11 +93,6 @@ def _has_no_value(found: Assessment, j: int, preimage: Term) -> bool:
 def readable(term: Term) -> Term:
     """The same formula with the same domain, in the order in which a person types it."""
     return written(term) if len(subterms(term)) <= 4 * _LARGEST else term
-
-
-def numeric_preimage(inverted: Inversion, y: Term) -> Term:
-    """σ⁻¹(y) as an `inverse` term. Unlike a closed form, it has no value outside the image."""
-    return inverse_at(replace(inverted, closed_form=None), y)
 
 
 def _cancelled(found: Assessment, j: int) -> Term | None:

@@ -158,6 +158,11 @@ def inverse_at(found: Inversion, y: Term) -> Term:
     """σ⁻¹(y): the closed form as typed, which is right on the image only; or an `inverse` term."""
     if found.closed_form is not None:
         return substitute(found.closed_form.expr, {"y": y})
+    return numeric_preimage(found, y)
+
+
+def numeric_preimage(found: Inversion, y: Term) -> Term:
+    """σ⁻¹(y) as an `inverse` term. Unlike a closed form, it has no value outside the image."""
     core = unfold(found.sigma)
     value = (
         OneToOne(core, found.branch, found.direction) if found.direction else (core, found.branch)
@@ -182,7 +187,7 @@ def preimage_at(found: Inversion, point: Mapping[str, Term], digits: int) -> tup
         image = image._replace(low=low, high=high)
         if (covered := contains(image, point["y"])) is False:
             raise outside(point["y"], image, found.branch)
-    numeric = inverse_at(replace(found, closed_form=None), var("y"))
+    numeric = numeric_preimage(found, var("y"))
     if found.closed_form is not None:
         if not covered:  # Only the root finder can show that y is in the image.
             certify_at(numeric, point, 3)

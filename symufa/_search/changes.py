@@ -47,9 +47,9 @@ def ratio_or_difference(prover: Prover, goal: Sign) -> Theorem | None:
             values = range_of(inner, goal.box)
             outer = simplified(outer, goal.box.with_side(name, values))
             step = Step(goal, "generalise", outer, name, inner, values)
-            *others, last = step.needs
+            last = step.needs[-1]
             theorem = factoring.factor(prover, last) or prover.prove(last)  # type: ignore[arg-type]
-            return step.conclude([*map(prover.prove, others), theorem])
+            return prover.finish(theorem, step)
     return None
 
 

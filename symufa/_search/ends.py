@@ -160,9 +160,9 @@ def _isolated(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | Non
         rest = atom + poly.to_term(groups.get((), {})) / scale
         if signed := factoring.signed_product(goal, [(scale, 1), (rest, 1)]):
             step = Step(goal, "product", signed)
-            *others, last = step.needs
+            last = step.needs[-1]
             theorem = _toward(prover, last, name, side) or _away(prover, last, name, side)  # type: ignore[arg-type]
-            return theorem and step.conclude([*map(prover.prove, others), theorem])
+            return theorem and prover.finish(theorem, step)
     return None
 
 
@@ -227,10 +227,10 @@ def _dominant(prover: Prover, goal: Sign, name: str, side: int) -> Theorem | Non
     if not signed:
         return None
     step = Step(goal, "product", signed)
-    *others, last = step.needs
+    last = step.needs[-1]
     parts = [(poly.to_term(groups[m]), shares[m]) for m in groups]
     theorem = _bound_shares(prover, last, parts, name, side)  # type: ignore[arg-type]
-    return theorem and step.conclude([*map(prover.prove, others), theorem])
+    return theorem and prover.finish(theorem, step)
 
 
 def _bound_shares(
@@ -256,6 +256,4 @@ def _bound_shares(
         steps.append(Step(goal, "generalise", outer, new, share, values))
         goal = steps[-1].needs[-1]  # type: ignore[assignment]
     theorem = closes(goal, "enclose", 64)
-    for step in reversed(steps):
-        theorem = theorem and step.conclude([*map(prover.prove, step.needs[:-1]), theorem])
-    return theorem
+    return theorem and prover.finish(theorem, *steps)

@@ -15,6 +15,7 @@ from symufa._kernel.theorem import Step, Theorem
 from symufa._search.descent import lowest_point
 from symufa._search.points import generic_point, rational_near, rough_sign, simplest, violates
 from symufa._search.prover import Fails, Point, Prover
+from symufa._search.switches import known_signs
 from symufa._terms.box import POINT, Interval
 from symufa._terms.domain import ALLOWED, MIRRORED, Atom
 from symufa._terms.term import (
@@ -78,9 +79,7 @@ def signed_product(goal: Sign, parts: list[_Part]) -> tuple[tuple[Term, int, str
     point, strict = generic_point(goal.box), not ALLOWED[goal.relation] & 2
     signed, negative, loose = [], False, []
     for term, n in parts:
-        known = signs(term, goal.box)
-        for atom in goal.given:
-            known &= ALLOWED[atom.relation] if atom.term is term else 7
+        known = known_signs(term, goal)
         if known == 2 and n > 0:
             return tuple((t, k, "==" if t is term else ANY if k > 0 else "!=") for t, k in parts)
         if n % 2 == 0 or goal.relation == "!=":

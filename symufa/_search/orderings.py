@@ -52,7 +52,4 @@ def _with_gaps(prover: Prover, goal: Sign, order: list[str]) -> Theorem:
         outer = simplified(outer, goal.box.with_side(name, _NOT_NEGATIVE))
         steps.append(Step(goal, "generalise", outer, name, gap, _NOT_NEGATIVE))
         goal = steps[-1].needs[-1]  # type: ignore[assignment]
-    theorem = prover.by(goal, "forget", ())
-    for step in reversed(steps):
-        theorem = step.conclude([*map(prover.prove, step.needs[:-1]), theorem])
-    return theorem
+    return prover.finish(prover.by(goal, "forget", ()), *steps)

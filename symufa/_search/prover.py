@@ -77,6 +77,12 @@ class Prover:
         step = Step(goal, rule, *arguments)
         return step.conclude([self.prove(need) for need in step.needs])
 
+    def finish(self, theorem: Theorem, *steps: Step) -> Theorem:
+        """Conclude steps of which each needs the next last, and the last one needs `theorem`."""
+        for step in reversed(steps):
+            theorem = step.conclude([*map(self.prove, step.needs[:-1]), theorem])
+        return theorem
+
     def within(self, work: float, action: Callable[..., _Result], *arguments: Any) -> _Result:
         """Run an action that may use only so much work."""
         allowed, self.allowed = self.allowed, min(self.allowed, self.used + work)

@@ -66,7 +66,7 @@ def prove_monotone(prover: Prover, goal: Monotone) -> Theorem:
     step = Step(goal, "slope", two_points(box["t"]))
     last = prover.prove(step.needs[-1])
     try:
-        return step.conclude([*map(prover.prove, step.needs[:-1]), last])
+        return prover.finish(last, step)
     except Fails as failure:  # It is constant, for these values of the parameters.
         raise Fails(point | failure.point) from None
 

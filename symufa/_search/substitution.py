@@ -112,9 +112,9 @@ def by_condition(prover: Prover, goal: Sign) -> Theorem | None:
         condition = algebra.form(u)
         if not condition.top or u is goal.term:
             continue
-        if _is_empty(_allowed_values(goal, index)):
+        if _is_empty(values := _allowed_values(goal, index)):
             return prover.by(goal, "vacuous", index)
-        if theorem := prover.attempt(60, _named, prover, goal, index):
+        if theorem := prover.attempt(60, _named, prover, goal, index, values):
             return theorem
         ratio = algebra.mul(form, algebra.invert(condition))
         if ratio.top and len(ratio.bottom) <= len(form.bottom) and len(ratio.top) <= len(form.top):
@@ -125,7 +125,7 @@ def by_condition(prover: Prover, goal: Sign) -> Theorem | None:
             slope = condition.top.get(((var(name), 1),))
             linear = slope and name not in simplified(u - var(name) * slope, goal.box).variables
             if linear and (
-                theorem := prover.attempt(150, _along, prover, goal, index, name, slope)
+                theorem := prover.attempt(150, _along, prover, goal, index, values, name, slope)
             ):
                 return theorem
     return None
@@ -147,7 +147,7 @@ def _is_empty(values: Interval) -> bool:
     return length == -1 or (length == 0 and (values.is_open(-1) or values.is_open(1)))
 
 
-def _named(prover: Prover, goal: Sign, index: int) -> Theorem | None:
+def _named(prover: Prover, goal: Sign, index: int, values: Interval) -> Theorem | None:
     """Make the condition's term a variable, if the goal holds it whole or but for a constant."""
     u, new = goal.given[index].term, fresh_name(goal.box)
     rest = add(*(part for part in summands(u) if not part.variables))
@@ -156,20 +156,22 @@ def _named(prover: Prover, goal: Sign, index: int) -> Theorem | None:
     useful = goal.given[index].relation == "==" or not u.variables <= outer.variables
     if new not in outer.variables or core.op == "var" or not useful:
         return None
-    step = Step(goal, "generalise", outer, new, u, _allowed_values(goal, index))
+    step = Step(goal, "generalise", outer, new, u, values)
     last = prover.by(step.needs[-1], "forget", ())
-    return step.conclude([*map(prover.prove, step.needs[:-1]), last])
+    return prover.finish(last, step)
 
 
-def _along(prover: Prover, goal: Sign, index: int, name: str, slope: fmpq) -> Theorem:
+def _along(
+    prover: Prover, goal: Sign, index: int, values: Interval, name: str, slope: fmpq
+) -> Theorem:
     """Trade a variable for the condition's term, and keep the conditions that don't need it."""
-    u, new, values = goal.given[index].term, fresh_name(goal.box), _allowed_values(goal, index)
+    u, new = goal.given[index].term, fresh_name(goal.box)
     outer = substitute(goal.term, {name: var(name) + (var(new) - u) / slope})
     outer = simplified(outer, goal.box.with_side(new, values))
     step = Step(goal, "generalise", outer, new, u, values)
     kept = tuple(k for k, atom in enumerate(goal.given) if name not in atom.term.variables)
     last = prover.by(step.needs[-1], "forget", kept)
-    return step.conclude([*map(prover.prove, step.needs[:-1]), last])
+    return prover.finish(last, step)
 
 
 def strip_function(prover: Prover, goal: Sign) -> Theorem | None:

@@ -144,10 +144,7 @@ class Parts:
             arguments = substitute(outer, pending), name, part, self.box[name]
             steps.append(Step(goal, "generalise", *arguments))
             goal = steps[-1].needs[-1]  # type: ignore[assignment]
-        theorem = prover.prove(goal)
-        for step in reversed(steps):
-            theorem = step.conclude([*map(prover.prove, step.needs[:-1]), theorem])
-        return theorem
+        return prover.finish(prover.prove(goal), *steps)
 
 
 def _rounded(ball: arb) -> fmpq:

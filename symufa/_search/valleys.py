@@ -98,10 +98,7 @@ def above_valley(prover: Prover, goal: Sign, valley: Point, reach: int = 3) -> T
         premises.append(prover.prove(plane))
     else:
         premises.append(prover.by(plane, "product", ((flat, 1, plane.relation),)))
-    theorem = step.conclude(premises)
-    for step in reversed(steps):
-        theorem = step.conclude([theorem])
-    return theorem
+    return prover.finish(step.conclude(premises), *steps)
 
 
 def at_both_ends(prover: Prover, goal: Sign) -> Theorem | None:

@@ -9,6 +9,11 @@ _LONGEST = 4_000_000  # Shared subterms can make a small term astronomically lon
 Printed = tuple[str, int]
 
 
+def is_decimal(value: fmpq) -> bool:
+    """Whether its decimal digits come to an end."""
+    return pow(fmpz(10), value.q.bit_length(), value.q) == 0
+
+
 def decimal_parts(value: fmpq) -> tuple[str, int]:
     """Digits d, without trailing zeros, and e with |value| = d × 10^e, for a finite decimal."""
     places = int(value.q.bit_length())
@@ -47,6 +52,11 @@ def as_fraction(term: Term) -> tuple[bool, list[Term], list[Term]]:
         else:
             above.append(part)
     return negative, above or [ONE], below
+
+
+def is_negative(term: Term) -> bool:
+    """Whether it is written with a minus in front."""
+    return as_fraction(term)[0]
 
 
 def show(term: Term, in_order: bool = False) -> str:

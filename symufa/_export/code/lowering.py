@@ -22,6 +22,7 @@ from symufa._export.code.routines import (
     quotient,
     scheduled,
 )
+from symufa._inverse.roots import parameter_names
 from symufa._inverse.values import certify
 from symufa._terms.box import Box, Interval
 from symufa._terms.domain import MIRRORED, Atom
@@ -62,7 +63,7 @@ class Activation(NamedTuple):
 
     @property
     def parameters(self) -> list[str]:
-        return sorted(self.sigma.variables - {"t"})
+        return parameter_names(self.sigma)
 
 
 @lru_cache(maxsize=4096)

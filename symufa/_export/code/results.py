@@ -1,7 +1,6 @@
 """The code for a derivation (`theta`, `network`) and for an inverse (`inverse`)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from symufa._derivation.record import Solution
 from symufa._errors import ExportError
@@ -15,7 +14,7 @@ from symufa._export.code.rewrites import collected
 from symufa._export.code.routines import NAN, Assign, Routine, own, scheduled
 from symufa._export.code.sample import Point, at_random, awkward, certified, is_inside
 from symufa._export.formats import Options
-from symufa._inverse.invert import inverse_at
+from symufa._inverse.invert import inverse_at, numeric_preimage
 from symufa._inverse.record import Inversion
 from symufa._terms.box import REALS, Box, Interval
 from symufa._terms.domain import ALLOWED, Atom, guards
@@ -65,7 +64,7 @@ def _preimage(
     """σ⁻¹(y) in its most accurate form. `written` is how the result has it."""
     if inversion.judgement.verdict is Verdict.refuted:
         return UNDEFINED
-    numeric, known = unfold(inverse_at(replace(inversion, closed_form=None), y)), (activation,)
+    numeric, known = unfold(numeric_preimage(inversion, y)), (activation,)
     if not activation.inside:  # A closed form would give values outside the image too.
         written = numeric
     found = stable(written, box, points, defined, known)

@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 
 from symufa._terms.box import REALS, Box, Interval
 from symufa._terms.term import MINUS_ONE, ONE, Term, factors, make, num, subterms, var
-from symufa._terms.text import as_fraction, decimal_text
+from symufa._terms.text import decimal_text, is_decimal, is_negative
 
 SIGNS = {
     "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "=": "=", "!=": r"\ne",
@@ -112,13 +112,8 @@ def exchanged(term: Term, changes: dict[Term, Term]) -> Term:
     return rewritten(term, lambda old, new: changes.get(old, new))
 
 
-def is_negative(term: Term) -> bool:
-    """Whether it is written with a minus in front."""
-    return as_fraction(term)[0]
-
-
 def _is_decimal(value: fmpq) -> bool:
-    return value.height_bits() < 4000 and not fmpz(10) ** value.height_bits() % value.q
+    return value.height_bits() < 4000 and is_decimal(value)
 
 
 def _plain_number(value: fmpq) -> Term:

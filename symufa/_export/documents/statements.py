@@ -8,7 +8,6 @@ from symufa._export.documents.document import Part, phrase, series
 from symufa._export.documents.notation import (
     chain,
     infinity,
-    is_negative,
     memberships,
     opposite,
     tidy,
@@ -44,6 +43,7 @@ from symufa._terms.term import (
     summands,
     var,
 )
+from symufa._terms.text import is_negative
 
 DIRECTIONS = {1: "increasing", -1: "decreasing", 0: "monotone"}
 

@@ -3,10 +3,10 @@
 from symufa._errors import DomainError, ExportError, UndecidedError
 from symufa._inverse.values import Enclosure, certify
 from symufa._network.tables.cells import Cell
-from symufa._network.tables.samples import as_term, is_decimal
+from symufa._network.tables.samples import as_term
 from symufa._network.tables.weights import Weights
 from symufa._terms.term import Term
-from symufa._terms.text import decimal_text
+from symufa._terms.text import decimal_text, is_decimal
 
 MAX_DIGITS = 1_000_000_000  # in all the weights of one export
 

@@ -10,7 +10,7 @@ from symufa._algebra.normal import simplified
 from symufa._algebra.polynomials import Monomial, Poly
 from symufa._algebra.quotients import Form
 from symufa._inverse.closed.equations import solve_polynomial
-from symufa._inverse.closed.fractions import Plain, is_negative, moving, tidy
+from symufa._inverse.closed.fractions import Plain, moving, tidy
 from symufa._inverse.closed.scope import Scope, Y
 from symufa._inverse.record import Line
 from symufa._terms.box import REALS
@@ -27,6 +27,7 @@ from symufa._terms.term import (
     substitute,
     subterms,
 )
+from symufa._terms.text import is_negative
 
 _MOST_RADICALS = 3
 _MOST_MONOMIALS = 200
@@ -92,14 +93,11 @@ def _combination(left: Term, op: str) -> tuple[Term, dict[Term, int], Term] | No
         if moving(own):
             return None
         weights.append(Form(own, form.bottom))
-    ratios = [plain.mul(weight, plain.invert(weights[0])).rational for weight in weights]
-    unit = fmpq(0)
-    for ratio in ratios:
-        if ratio is None:
-            return None
-        unit = unit.gcd(ratio)
+    if (found := plain.multiples(weights)) is None:
+        return None
+    unit, wholes = found
     c = tidy(weights[0].term() * unit)
-    counts = {atom: int((r / unit).p) for atom, r in zip(atoms, ratios, strict=True) if r}
+    counts = {atom: n for atom, n in zip(atoms, wholes, strict=True) if n}
     if is_negative(c) and min(counts.values()) < 0:
         c, counts = -c, {atom: -n for atom, n in counts.items()}
     rest = {m: k for m, k in form.top.items() if not any(atom in counts for atom, _ in m)}

@@ -11,7 +11,6 @@ from symufa._inverse.closed.fractions import (
     MOST_DEGREE,
     by_power,
     expanded,
-    is_negative,
     length,
     moving,
 )
@@ -34,6 +33,7 @@ from symufa._terms.term import (
     summands,
     var,
 )
+from symufa._terms.text import is_negative
 
 Coefficients = list[Term]  # lowest power first
 _RESOLVENT = var("S")

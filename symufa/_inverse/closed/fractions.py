@@ -1,7 +1,7 @@
 """Fractions over parts that are left as they are, and the shortest way to write one."""
 
-from collections.abc import Callable, Collection
-from functools import lru_cache
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, reduce
 
 from flint import fmpq
 
@@ -12,7 +12,7 @@ from symufa._algebra.quotients import Form, Singular, number
 from symufa._limits import TooLarge, checkpoint
 from symufa._terms.box import POINT
 from symufa._terms.term import ONE, ZERO, Term, add, is_integer, make, mul, num, subterms
-from symufa._terms.text import as_fraction, show
+from symufa._terms.text import is_negative, show
 
 MOST_DEGREE = 24  # A higher power of a sum is not multiplied out.
 
@@ -71,6 +71,15 @@ class Plain(Algebra):
                 parts.append(self.atom(make("exp", _product(m)), poly.to_exponent(c)))
         return self.mul(*parts)
 
+    def multiples(self, forms: Sequence[Form]) -> tuple[fmpq, list[int]] | None:
+        """The largest r, and whole nₖ, for which each form is nₖ·r times the first."""
+        ratios = [self.mul(form, self.invert(forms[0])).rational for form in forms]
+        rationals = [ratio for ratio in ratios if ratio is not None]
+        if len(rationals) < len(ratios):
+            return None
+        unit = reduce(fmpq.gcd, rationals)
+        return unit, [int((ratio / unit).p) for ratio in rationals]
+
     def shortest(self, u: Form, sign: Callable[[Term], int] | None = None) -> Term:
         return min(writings(u, sign), key=length)
 
@@ -78,11 +87,6 @@ class Plain(Algebra):
 @lru_cache(maxsize=4096)
 def length(term: Term) -> int:
     return len(show(term).replace("(-", "("))
-
-
-def is_negative(term: Term) -> bool:
-    """Whether it is written with a minus in front."""
-    return as_fraction(term)[0]
 
 
 def _power(base: Term, exponent: Term) -> Term:

@@ -1,10 +1,9 @@
 """Undoing the outermost operation of a left side in which only one argument holds t."""
 
-from symufa._inverse.closed.fractions import is_negative
 from symufa._inverse.closed.scope import Scope
 from symufa._inverse.record import Line
 from symufa._terms.term import HALF, MINUS_ONE, PI, Term, add, is_integer, make, mul, num
-from symufa._terms.text import as_fraction
+from symufa._terms.text import as_fraction, is_negative
 
 # One-to-one functions whose inverse has no other branch and is defined everywhere.
 _TOTAL = {

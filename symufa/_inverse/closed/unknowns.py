@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from math import lcm
 
-from flint import fmpq
-
 from symufa._algebra import polynomials as poly
 from symufa._algebra.normal import multiplied_out, simplified
-from symufa._inverse.closed.fractions import Plain, is_negative, length, linear, moving, tidy
+from symufa._inverse.closed.fractions import Plain, length, linear, moving, tidy
 from symufa._inverse.closed.scope import Scope
 from symufa._terms.box import POINT
 from symufa._terms.term import (
@@ -28,6 +26,7 @@ from symufa._terms.term import (
     subterms,
     var,
 )
+from symufa._terms.text import is_negative
 
 Change = tuple[Term, Term]  # F, written in t, and K
 _S, _C = var("new unknown"), var("its cosine")
@@ -101,16 +100,13 @@ def _multiples(arguments: list[Term]) -> tuple[Term, list[tuple[int, Term]]] | N
     ]
     if not all(form.top for form in varying):
         return None
-    ratios = [plain.mul(form, plain.invert(varying[0])).rational for form in varying]
-    unit = fmpq(0)
-    for ratio in ratios:
-        if ratio is None:
-            return None
-        unit = unit.gcd(ratio)
+    if (found := plain.multiples(varying)) is None:
+        return None
+    unit, wholes = found
     if is_negative(theta := tidy(varying[0].term() * unit)):
-        theta, unit = -theta, -unit
+        theta, wholes = -theta, [-n for n in wholes]
     offsets = [plain.subtract(*pair).term() for pair in zip(forms, varying, strict=True)]
-    return theta, [(int((r / unit).p), c) for r, c in zip(ratios, offsets, strict=True) if r]
+    return theta, [(n, c) for n, c in zip(wholes, offsets, strict=True) if n]
 
 
 def exponential(left: Term) -> Iterator[Change]:

@@ -1,10 +1,9 @@
 """The last touches to a formula, which change how it reads and not what it unfolds to."""
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
-from symufa._inverse.closed.fractions import is_negative
 from symufa._terms.term import MINUS_ONE, ONE, E, Term, factors, make, mul, subterms
-from symufa._terms.text import decimal_text
+from symufa._terms.text import decimal_text, is_decimal, is_negative
 
 
 def written(term: Term) -> Term:
@@ -42,7 +41,7 @@ def _decimal(value: fmpq, power: int = 1) -> Term | None:
     if not 8 < value.height_bits() < 1000 or value.q == 1:
         return None
     value **= power
-    if value.q < 100 or fmpz(10) ** int(value.q.bit_length()) % value.q:
+    if value.q < 100 or not is_decimal(value):
         return None
     return make("decimal", value=value) if len(decimal_text(value)) < len(str(value)) else None
 

@@ -11,7 +11,7 @@ from functools import cache
 from symufa._algebra.identities import compare
 from symufa._errors import DomainError, UndecidedError
 from symufa._inverse.branches import candidates
-from symufa._inverse.invert import assembled, inverse_at, inversion, monotone
+from symufa._inverse.invert import assembled, inversion, monotone, numeric_preimage
 from symufa._inverse.record import Inversion
 from symufa._inverse.values import certify
 from symufa._limits import OutOfTime, TooLarge, checkpoint, time_left, time_limit
@@ -180,11 +180,10 @@ class _Examination:
                 Kind.outside, j, bounds_of(self.samples.target(j), offer.image), rows
             )
         wrong, undecided = [], []
-        numeric = replace(offer, closed_form=None)
         for i in rows:  # With no limits at the branch's ends, each preimage is found by itself.
             checkpoint()
             try:
-                certify(inverse_at(numeric, self.samples.output(i, j)), 1)
+                certify(numeric_preimage(offer, self.samples.output(i, j)), 1)
             except DomainError:
                 wrong.append(i)
             except UndecidedError:

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import prod
 
-from flint import fmpq, fmpz
-
 from symufa._errors import InputError
 from symufa._network.tables.cells import Cell, as_cell
 from symufa._network.tables.names import without_unit
 from symufa._terms.catalogue import SPELLINGS
 from symufa._terms.parser import INFINITIES
 from symufa._terms.term import Term, make, num, substitute, var
+from symufa._terms.text import is_decimal
 from symufa._terms.tokens import tokenize
 from symufa._terms.unfold import unfold
 
@@ -86,10 +85,6 @@ def on_grid(axes: Sequence[Sequence[Cell]]) -> Iterable[tuple[Cell, ...]]:
         after //= len(axis)
         yield tuple(cell for cell in axis for _ in range(after)) * before
         before *= len(axis)
-
-
-def is_decimal(value: fmpq) -> bool:
-    return pow(fmpz(10), value.q.bit_length(), value.q) == 0
 
 
 def as_typed(term: Term) -> Term:
