@@ -107,12 +107,12 @@ def cut_step(goal: OnRegion, cut: Cut) -> Step:
     return Step(goal, "puncture", cut.name, cut.at)
 
 
-def resolving(prover: Prover, goal: OnRegion, node: Term, box: Box | None = None) -> int:
+def resolving(prover: Prover, goal: OnRegion, node: Term) -> int:
     """The piece that the switch is proved to take on the box. It may raise Cut."""
     choice = likely_piece(node, goal)
     if choice is None:
         raise Stuck("a switch has no value at a sample point")
     for atom in piece(node, choice)[0]:
         if not is_decided(atom, goal):
-            settle(prover, atom, box or goal.box)
+            settle(prover, atom, goal.box)
     return choice

@@ -6,7 +6,7 @@ keeps sums and products from merging. A variable prints as its name in hexadecim
 until the file is assembled and it is known which names are free.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
 from flint import fmpq
@@ -73,19 +73,14 @@ def at(term: Term, name: str, value: Term) -> Term:
     return graft(term, {var(name): value})
 
 
-def transform(term: Term, change: Callable[[Term, list[Term]], Term | None]) -> Term:
-    """`term` rebuilt from its leaves without groups; `change` may replace a node on the way."""
-    done: dict[Term, Term] = {}
-    for node in subterms(term):
-        args = [done[arg] for arg in node.args]
-        done[node] = args[0] if node.op == "group" else change(node, args) or rebuild(node, args)
-    return done[term]
-
-
 @lru_cache(maxsize=1024)
 def plain(term: Term) -> Term:
     """The core term with the same value."""
-    return transform(term, lambda node, args: None)
+    done: dict[Term, Term] = {}
+    for node in subterms(term):
+        args = [done[arg] for arg in node.args]
+        done[node] = args[0] if node.op == "group" else rebuild(node, args)
+    return done[term]
 
 
 def linear(term: Term) -> dict[Term, fmpq]:

@@ -21,7 +21,7 @@ _INDENT = 3.8  # a quad, an operator and a stop
 _NAME = 2.6  # naming anything narrower gains nothing
 _TALLEST = 16.0
 _MOST_CASES = 8
-_BREAKABLE = ("add", "and", "or", "listing", "chain", "remarked", *RELATIONS)
+_BREAKABLE = ("add", "and", "or", "listing", "chain", *RELATIONS)
 _NUMBERS = ("num", "decimal", "digits")
 
 
@@ -100,16 +100,12 @@ class Layout:
         return [(a, f"= {b} && {remark}") for (a, b), remark in zip(sides, remarks, strict=True)]
 
     def _left(self, formula: Term) -> str:
-        main = formula.args[0] if formula.op == "remarked" else formula
-        if main.op != "chain" or self.inline(main.args[0], _LEFT) is None:
+        if formula.op != "chain" or self.inline(formula.args[0], _LEFT) is None:
             return ""
-        tex = self.printer.tex(main.args[0])
+        tex = self.printer.tex(formula.args[0])
         return tex if width(tex) <= _LEFT else ""
 
     def _lines(self, formula: Term, skip_left: bool, room: float) -> list[str]:
-        if formula.op == "remarked":
-            *lines, last = self._lines(formula.args[0], skip_left, room)
-            return [*lines, *_filled([last, self.printer.remark(formula)], room)]
         sides, signs = (formula.args, formula.value) if formula.op == "chain" else ((formula,), ())
         links = []
         for side, sign in list(zip(sides, ("", *signs), strict=True))[skip_left:]:
@@ -168,9 +164,7 @@ class Layout:
 
         def with_names(_: Term, node: Term) -> Term:
             node = _regular(node)
-            if node.op not in ("chain", "remarked") and not self._names.keys().isdisjoint(
-                node.args
-            ):
+            if node.op != "chain" and not self._names.keys().isdisjoint(node.args):
                 node = self._naming(node, self._names.keys() & set(node.args))
             if node.op == "piecewise":
                 while len(node.args) > 2 * _MOST_CASES:
@@ -187,8 +181,6 @@ class Layout:
         """The arguments to name next, if the node is too large."""
         if node.op == "chain" or node.op in RELATIONS:
             return []
-        if node.op == "remarked":
-            return [arg for arg in node.args[1:] if width(self.printer.tex(arg, FLAT)) > room - 4]
         if node.op == "piecewise" and len(node.args) > 2 * _MOST_CASES:
             return [node]
         if inner := [arg for arg in node.args if arg.op == "piecewise" and node.op != "mul"]:

@@ -46,11 +46,6 @@ def listing(items: Iterable[Term]) -> Term:
     return make("listing", *items)
 
 
-def remarked(formula: Term, words: str, condition: Term | None = None) -> Term:
-    """A displayed formula followed by a few plain words such as "if", and perhaps a condition."""
-    return make("remarked", formula, *([condition] if condition else []), value=words)
-
-
 def digits(text: str) -> Term:
     """A number written as "-1.50e-7", with every digit kept."""
     size = text.lstrip("+-")

@@ -178,13 +178,7 @@ class Printer:
             return Set(" ".join(self.clauses(node, style)), _AND if op == "and" else _OR)
         if op == "listing":
             return Set(", ".join(self.tex(arg, style) for arg in args), _RELATION)
-        if op == "remarked":
-            return Set(f"{self.tex(args[0], style)} {self.remark(node)}", _OR)
         return None
-
-    def remark(self, node: Term) -> str:
-        condition = "".join(self.tex(arg, FLAT) for arg in node.args[1:])
-        return rf"\quad \text{{{node.value}{' ' * bool(condition)}}} {condition}".rstrip()
 
     def _call(self, node: Term, style: int) -> str:
         op = node.op

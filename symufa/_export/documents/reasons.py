@@ -142,8 +142,6 @@ def _contact(step: Theorem) -> Reason:
     ((name, interval),) = _goal(step).box.items()
     end = chain(var(name), "=", tidy(interval.end(side) or infinity(side)))
     taylor = f"Taylor bounds of order {order} about "
-    if not vanishing:
-        return ["by ", taylor, end]
     derivatives = {1: " is", 2: " and its derivative are"}
     verb = derivatives.get(vanishing, f" and its first {vanishing - 1} derivatives are")
     return ["since ", MARGIN, verb, " 0 at ", end, ", and ", taylor, "that point give it its sign"]

@@ -23,13 +23,13 @@ class Panel:
             axes.set_ylabel(view.names[1], parse_math=False)
 
     def draw(self, f: Function, colour: str = BLUE, label: str | None = None, **style: Any) -> None:
-        """A curve over the window, or over `over`. Of a map, `signed` and `coarse` may be said."""
+        """A curve over the window. Of a map, `signed` and `coarse` may be said."""
         signed, coarse = style.pop("signed", False), style.pop("coarse", False)
         if self.is_map:
             self._heat(f, signed, _GRID // 2 if coarse else _GRID)
             return
         name, fixed = self.view.names[0], self.view.fixed
-        span = style.pop("over", self.view.windows[name])
+        span = self.view.windows[name]
         xs, ys = trace(lambda x: f({**fixed, name: x}), spaced(span, _POINTS // (1 + coarse)))
         marker = "o" if span[0] == span[1] else None
         self.curve(xs, ys, color=colour, label=label, marker=marker, **style)
