@@ -18,7 +18,6 @@ from symufa._terms.box import POINT, Box, Interval
 from symufa._terms.catalogue import SPELLINGS
 from symufa._terms.parser import (
     INFINITIES,
-    SHORT_NAME,
     parse_claim,
     parse_formula,
     parse_interval,
@@ -27,6 +26,7 @@ from symufa._terms.term import CONDITIONS, RELATIONS, T, Term, make, num, sqrt, 
 from symufa._terms.text import brief
 from symufa._terms.tokens import tokenize
 from symufa._terms.unfold import unfold
+from symufa._terms.words import SHORT_NAME
 
 _PLAIN = re.compile(r"(-?[0-9]{1,200})(?:/([1-9][0-9]{0,200})|\.([0-9]{1,200}))?")
 _READING_SECONDS = 5  # for checking the constants of one argument, however short the timeout

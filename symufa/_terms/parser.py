@@ -4,16 +4,13 @@ The result keeps the shape that was typed; `unfold` gives its meaning. A form th
 two ways is refused with both readings.
 """
 
-import difflib
-import re
 from collections.abc import Collection
-from typing import NoReturn
 
 from flint import fmpq
 
-from symufa._errors import point_at
 from symufa._limits import MAX_LITERAL_DIGITS, MAX_NESTING
 from symufa._terms.catalogue import SPELLINGS
+from symufa._terms.cursor import CLOSING, Cursor
 from symufa._terms.term import (
     CONDITIONS,
     HALF,
@@ -31,15 +28,12 @@ from symufa._terms.term import (
     num,
     var,
 )
-from symufa._terms.tokens import Token, read_decimal, tokenize
+from symufa._terms.tokens import Token, read_decimal
+from symufa._terms.words import CALLS, LOGARITHMS, SHORT_NAME, suggestion
 
-SHORT_NAME = re.compile(r"[^\W\d_][0-9]*")
 INFINITIES = ("oo", "inf", "infinity")
 _RELATION_OF = {sign: op for op, sign in RELATIONS.items()}
-_CLOSING = {"(": ")", "[": "]", "{": "}"}
 _CONSTANTS = {"pi": PI, "e": E, "true": TRUE, "false": make("not", TRUE)}
-_LOGARITHMS = {"log2": 2, "log10": 10}
-_CALLS = frozenset((*SPELLINGS, *_LOGARITHMS, *CONDITIONS, "min", "max", "piecewise")) - {"true"}
 _ARITY = {"log": (1, 2), "lambertw": (1, 2), "min": (2, None), "max": (2, None)}
 
 
@@ -59,62 +53,15 @@ def raised(base: Term, exponent: Term) -> Term:
     return make("varpow" if exponent.variables else "pow", base, exponent)
 
 
-class Parser:
+class Parser(Cursor):
     """One pass over one text. With `short_names`, a letter with digits needs no declaring."""
 
     def __init__(self, text: str, declared: Collection[str], short_names: bool = False) -> None:
-        self.text, self.declared, self.short_names = text, declared, short_names
-        self.tokens = tokenize(text)
-        self.index = self.depth = 0
-        self.token = self.tokens[0]
+        super().__init__(text)
+        self.declared, self.short_names = declared, short_names
+        self.depth = 0
         self.in_bars = False
         self.room = MAX_LITERAL_DIGITS
-
-    def advance(self) -> Token:
-        token = self.token
-        self.index += token.kind != "end"
-        self.token = self.tokens[self.index]
-        return token
-
-    def fail(self, problem: str, token: Token | None = None) -> NoReturn:
-        token = token or self.token
-        raise point_at(problem, self.text, token.start, token.stop - token.start)
-
-    def ambiguous(self, first: Token, one: str, other: str) -> NoReturn:
-        stop = self.tokens[self.index - 1].stop
-        problem = f"'{self.since(first)}' is ambiguous: write {one} or {other}"
-        raise point_at(problem, self.text, first.start, stop - first.start)
-
-    def since(self, first: Token) -> str:
-        """The text from `first` to the last token read."""
-        text = self.text[first.start : self.tokens[self.index - 1].stop]
-        return text if len(text) < 60 else f"{text[:25]}...{text[-25:]}"
-
-    def unexpected(self, opening: Token | None = None) -> NoReturn:
-        token = self.token
-        if token.kind == ",":
-            self.refuse_decimal_comma(self.index)
-        if opening and token.kind == "end":
-            self.fail(f"this '{opening.text}' is never closed", opening)
-        if opening and token.kind in _CLOSING.values():
-            self.fail(f"'{token.text}' does not close '{opening.text}'")
-        if token.kind in _CLOSING.values():
-            self.fail(f"this '{token.text}' closes nothing")
-        if token.kind == "number":
-            self.fail(f"an operator is missing before {token.text[:20]}")
-        self.fail(f"unexpected '{token.text}'" if token.text else "the text ends too early")
-
-    def refuse_decimal_comma(self, index: int) -> None:
-        before, comma, after = self.tokens[index - 1 : index + 2]
-        adjacent = before.stop == comma.start and comma.stop == after.start
-        if adjacent and before.kind == after.kind == "number":
-            a, b = before.text, after.text
-            other = f"{a}{b}" if len(b) == 3 and a != "0" else f"two values, '{a}, {b}'"
-            self.fail(f"'{a},{b}' is ambiguous: write the decimal {a}.{b}, or {other}", comma)
-
-    def finish(self) -> None:
-        if self.token.kind != "end":
-            self.unexpected()
 
     def real(self, term: Term, token: Token) -> Term:
         if term.op in CONDITIONS:
@@ -171,7 +118,7 @@ class Parser:
         return kind in ("name", "(", "{") or (kind == "|" and not self.in_bars)
 
     def starts_call(self, token: Token) -> bool:
-        return token.text.lower() in _CALLS and token.text not in self.declared
+        return token.text.lower() in CALLS and token.text not in self.declared
 
     def product(self) -> Term:
         first = self.token
@@ -257,14 +204,14 @@ class Parser:
             return num(fmpq(self.advance().text))
         if token.kind == "name":
             return self.name(self.advance())
-        if token.kind not in _CLOSING and token.kind != "|":
+        if token.kind not in CLOSING and token.kind != "|":
             if token.kind == "end" and not self.index:
                 self.fail("the formula is empty")
             self.fail("a number, a name or a bracket is missing here")
         self.advance()
         outer, self.in_bars = self.in_bars, token.kind == "|"
         term = self.expression()
-        if self.token.kind != _CLOSING.get(token.kind, "|"):
+        if self.token.kind != CLOSING.get(token.kind, "|"):
             self.unexpected(token)
         self.advance()
         self.in_bars = outer
@@ -273,7 +220,7 @@ class Parser:
     def name(self, token: Token) -> Term:
         word = token.text
         if word in self.declared:
-            if self.token.kind == "(" and word.lower() in _CALLS:
+            if self.token.kind == "(" and word.lower() in CALLS:
                 self.fail(f"'{word}(' is ambiguous: write {word}*(...), or rename {word}", token)
             return var(word)
         if word.lower() in _CONSTANTS:
@@ -287,33 +234,8 @@ class Parser:
                 self.declared = {*self.declared, word}
                 return var(word)
         what = "function" if called else "name"
-        self.fail(f"unknown {what} '{word[:40]}'{self.suggestion(word[:40], called)}", token)
-
-    def suggestion(self, word: str, called: bool) -> str:
-        def is_variable(name: str) -> bool:
-            return name in self.declared or bool(self.short_names and SHORT_NAME.fullmatch(name))
-
-        if word == "W":
-            return "; did you mean LambertW?"
-        for cut in range(len(word) - 1, 1, -1):
-            if word[:cut].lower() in SPELLINGS and is_variable(word[cut:]) and not called:
-                return f"; did you mean {word[:cut]}({word[cut:]})?"
-        for cut in range(1, len(word)):
-            left, right = word[:cut], word[cut:]
-            if (is_variable(left) or left == "pi") and (
-                right in SPELLINGS if called else right in self.declared or len(word) == 2
-            ):
-                return f"; did you mean {left}*{right}?"
-        known = {name.lower(): name for name in (*sorted(_CALLS - CONDITIONS), "pi")}
-        known |= {"lambertw": "LambertW", "piecewise": "Piecewise"}
-        known |= {} if called else {name.lower(): name for name in self.declared}
-        if nearest := difflib.get_close_matches(word.lower(), known, 1, 0.5 if called else 0.7):
-            return f"; did you mean {known[nearest[0]]}?"
-        if called:
-            return f"; for a product, write {word}*(...)"
-        if self.declared and not self.short_names:
-            return f"; the names here are {', '.join(list(self.declared)[:12])}"
-        return "; declare it with its interval" if self.short_names else "; a constant is needed"
+        hint = suggestion(word[:40], called, self.declared, self.short_names)
+        self.fail(f"unknown {what} '{word[:40]}'{hint}", token)
 
     def call(self) -> Term:
         token = self.advance()
@@ -326,7 +248,7 @@ class Parser:
             exponent = negated(self.atom()) if minus else self.atom()
         if exponent is not None and not (is_integer(exponent) and exponent.value > 0):
             self.ambiguous(token, "the inverse function's own name", f"{name}(...)^({exponent})")
-        if self.token.kind in _CLOSING:
+        if self.token.kind in CLOSING:
             term = self.applied(token, self.arguments(name))
         elif name == "piecewise":
             self.fail("Piecewise needs its pieces in brackets: ((value, condition), ...)", token)
@@ -369,7 +291,7 @@ class Parser:
             if SPELLINGS.get(name, "lambertw") != "lambertw" and self.token.kind == ",":
                 self.refuse_decimal_comma(self.index)
             self.advance()
-        if self.token.kind != _CLOSING[opening.kind]:
+        if self.token.kind != CLOSING[opening.kind]:
             self.unexpected(opening)
         self.advance()
         self.in_bars = outer
@@ -403,8 +325,8 @@ class Parser:
         term, *rest = (self.real(arg, token) for arg in args)
         if op == "sqrt":
             return make("pow", term, HALF)
-        if op in _LOGARITHMS or (op == "log" and rest):
-            base = rest[0] if rest else num(_LOGARITHMS[op])
+        if op in LOGARITHMS or (op == "log" and rest):
+            base = rest[0] if rest else num(LOGARITHMS[op])
             return make("mul", make("log", term), make("pow", make("log", base), MINUS_ONE))
         if op == "lambertw" and rest:
             if rest[0] not in (ZERO, MINUS_ONE):
