@@ -78,7 +78,7 @@ class Prover:
         return step.conclude([self.prove(need) for need in step.needs])
 
     def finish(self, theorem: Theorem, *steps: Step) -> Theorem:
-        """Conclude steps of which each needs the next last, and the last one needs `theorem`."""
+        """Conclude a chain of steps, each on the last need of the one before, from its end back."""
         for step in reversed(steps):
             theorem = step.conclude([*map(self.prove, step.needs[:-1]), theorem])
         return theorem
